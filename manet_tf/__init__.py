@@ -1,0 +1,66 @@
+"""Keyphrases from a paper's title and abstract.
+
+>>> import manet_tf
+>>> model = manet_tf.load()
+>>> phrases = model.predict(title="Graph neural networks for traffic forecasting")
+
+The names in `__all__` are the public interface; submodules may change. Each is imported
+on first use, so `import manet_tf` does not load TensorFlow.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from manet_tf.config import Config
+from manet_tf.corpus.document import Document
+from manet_tf.corpus.jsonl import read_documents
+from manet_tf.errors import ManetError
+from manet_tf.evaluation.scoring import evaluate
+from manet_tf.results import Keyphrase, Prediction, Span
+from manet_tf.startup import import_tensorflow
+
+if TYPE_CHECKING:
+    from manet_tf.inference.model import KeyphraseModel, load
+    from manet_tf.model.network import MANet
+    from manet_tf.training.building import build
+    from manet_tf.training.dataset import make_dataset
+    from manet_tf.training.run import train
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Config",
+    "Document",
+    "Keyphrase",
+    "KeyphraseModel",
+    "MANet",
+    "ManetError",
+    "Prediction",
+    "Span",
+    "build",
+    "evaluate",
+    "load",
+    "make_dataset",
+    "read_documents",
+    "train",
+]
+
+_NEED_TENSORFLOW = {
+    "KeyphraseModel": "inference.model",
+    "MANet": "model.network",
+    "build": "training.building",
+    "load": "inference.model",
+    "make_dataset": "training.dataset",
+    "train": "training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEED_TENSORFLOW:
+        raise AttributeError(f"module 'manet_tf' has no attribute {name!r}")
+    import_tensorflow()
+    return getattr(importlib.import_module(f"manet_tf.{_NEED_TENSORFLOW[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from manet_tf.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Documents, and the files that hold them. Never imports TensorFlow."""

@@ -1,0 +1,45 @@
+"""Importing TensorFlow without its start-up noise."""
+
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_STDERR = 2
+
+
+def import_tensorflow() -> None:
+    """Imports TensorFlow quietly. Set `TF_CPP_MIN_LOG_LEVEL=0` to see its log."""
+    if "tensorflow" in sys.modules:
+        return
+    os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+    # TensorFlow leaves oneDNN off on AMD processors, where it halves a training step.
+    if platform.machine() in ("x86_64", "AMD64"):
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+    if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
+        return
+    # The first messages are written from C++ before any log level is read.
+    with _stderr_shown_only_on_error():
+        import tensorflow as tf
+
+        tf.config.list_physical_devices()  # probes CUDA, which complains too
+
+
+@contextmanager
+def _stderr_shown_only_on_error() -> Iterator[None]:
+    sys.stderr.flush()
+    terminal = os.dup(_STDERR)
+    with tempfile.TemporaryFile() as held:
+        os.dup2(held.fileno(), _STDERR)
+        try:
+            yield
+        except Exception:
+            held.seek(0)
+            os.write(terminal, held.read())
+            raise
+        finally:
+            sys.stderr.flush()
+            os.dup2(terminal, _STDERR)
+            os.close(terminal)
