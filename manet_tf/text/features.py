@@ -1,0 +1,50 @@
+"""Binned facts about each token that an encoder would struggle to count itself."""
+
+import math
+from collections.abc import Sequence
+
+import tensorflow as tf
+
+from manet_tf.config import FEATURE_BINS
+from manet_tf.text.vocabulary import Vocabulary
+
+_COUNT_BOUNDS = [2, 3, 4, 5, 7, 10, 15]
+
+
+def rarity_bins(vocabulary: Vocabulary) -> list[int]:
+    """For each input word, its inverse document frequency in whole bits."""
+    rarest = FEATURE_BINS["rarity"] - 1
+    return [
+        min(int(math.log2(vocabulary.documents / count)), rarest) if count else rarest
+        for count in vocabulary.document_counts
+    ]
+
+
+def token_features(
+    names: Sequence[str],
+    stems: tf.Tensor,
+    is_token: tf.Tensor,
+    in_title: tf.Tensor,
+    rarity: tf.Tensor,
+) -> tf.Tensor:
+    """[batch, positions, features], from arguments of shape [batch, positions]."""
+    same = tf.equal(stems[:, :, None], stems[:, None, :]) & is_token[:, None, :]
+    # Whether two positions begin the same pair of words.
+    same_pair = tf.pad(same[:, :-1, :-1] & same[:, 1:, 1:], [[0, 0], [0, 1], [0, 1]])
+    pair_after = tf.clip_by_value(
+        _count(same_pair) - 1, 0, FEATURE_BINS["pair_after"] - 1
+    )
+    count, count_in_title = _count(same), _count(same & in_title[:, None, :])
+    features = {
+        "count": _count(count[:, :, None] >= _COUNT_BOUNDS),
+        "rarity": rarity,
+        "in_title": tf.cast(count_in_title > 0, tf.int32),
+        "in_abstract": tf.cast(count > count_in_title, tf.int32),
+        "pair_before": tf.roll(pair_after, 1, axis=1),
+        "pair_after": pair_after,
+    }
+    return tf.stack([features[name] for name in names], axis=2)
+
+
+def _count(flags: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_sum(tf.cast(flags, tf.int32), axis=2)
