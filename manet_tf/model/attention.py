@@ -1,0 +1,93 @@
+"""The encoder's attention blocks (Section 3.2.3 of the paper).
+
+Post-norm blocks learn slowly from a random start, so each begins close to the
+identity: attention is scaled by a learnt 0.1, the gate is mostly open, and the
+feed-forward network's last layer is zero.
+"""
+
+from typing import Any
+
+import keras
+
+from manet_tf.model.base import ConfiguredLayer, Shape, Tensor
+
+
+@keras.saving.register_keras_serializable("manet_tf")
+class ResidualBlock(ConfiguredLayer):
+    """`LayerNorm(x + FFN(x))`.
+
+    Args:
+        feed_forward_size: The size of the network's hidden layer.
+    """
+
+    def __init__(self, feed_forward_size: int, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.feed_forward_size = feed_forward_size
+
+    def build(self, input_shape: Shape) -> None:
+        self.expand = keras.layers.Dense(self.feed_forward_size, "relu", name="expand")
+        self.reduce = keras.layers.Dense(
+            input_shape[-1], kernel_initializer="zeros", name="reduce"
+        )
+        self.norm = keras.layers.LayerNormalization(name="norm")
+        self.expand.build(input_shape)
+        self.reduce.build((*input_shape[:-1], self.feed_forward_size))
+        self.norm.build(input_shape)
+
+    def call(self, inputs: Tensor) -> Tensor:
+        return self.norm(inputs + self.reduce(self.expand(inputs)))
+
+
+@keras.saving.register_keras_serializable("manet_tf")
+class AttentionBlock(ConfiguredLayer):
+    """Multi-head attention, mixed with its queries, then the residual block.
+
+    Args:
+        heads: The number of attention heads.
+        feed_forward_size: The hidden size of the residual block.
+        gated: Mix through the paper's denoising gate instead of by a sum.
+
+    Call with `queries` [batch, q, width], `context` [batch, c, width] and `valid`
+    [batch, c], which is false at the context's padding. Returns [batch, q, width].
+    """
+
+    def __init__(
+        self, heads: int, feed_forward_size: int, gated: bool = False, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.heads = heads
+        self.feed_forward_size = feed_forward_size
+        self.gated = gated
+
+    def build(self, queries_shape: Any, context_shape: Shape) -> None:
+        width = queries_shape[-1]
+        self.attention = keras.layers.MultiHeadAttention(
+            self.heads, width // self.heads, name="attention"
+        )
+        self.attention.build(queries_shape, context_shape)
+        if self.gated:
+            mostly_open = keras.initializers.Constant(2.0)
+            self.gate = keras.layers.Dense(
+                width, "sigmoid", bias_initializer=mostly_open, name="gate"
+            )
+            self.gate.build((*queries_shape[:-1], 2 * width))
+        else:
+            self.scale = self.add_weight(
+                shape=(), initializer=keras.initializers.Constant(0.1), name="scale"
+            )
+        self.norm = keras.layers.LayerNormalization(name="norm")
+        self.norm.build(queries_shape)
+        self.residual = ResidualBlock(self.feed_forward_size, name="residual")
+        self.residual.build(queries_shape)
+
+    def call(self, queries: Tensor, context: Tensor, valid: Tensor) -> Tensor:
+        matched = self.attention(queries, context, attention_mask=valid[:, None, :])
+        if self.gated:
+            gate = self.gate(keras.ops.concatenate([queries, matched], axis=-1))
+            mixed = matched + gate * (queries - matched)
+        else:
+            mixed = queries + self.scale * matched
+        return self.residual(self.norm(mixed))
+
+    def compute_output_shape(self, queries_shape: Shape) -> Shape:
+        return queries_shape
