@@ -1,0 +1,92 @@
+"""The model folder: two JSON files and one array file. See docs/model-folder.md."""
+
+import dataclasses
+import hashlib
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from manet_tf.config import Config
+from manet_tf.errors import ManetError
+from manet_tf.files import atomic_write
+from manet_tf.text.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+CONFIG, VOCABULARY, WEIGHTS = "config.json", "vocabulary.json", "weights.npz"
+
+
+def write_config(folder: Path, config: Config) -> None:
+    content = {"format_version": FORMAT_VERSION, **config.to_dict()}
+    _write_json(folder / CONFIG, content, indent=2)
+
+
+def write_vocabulary(folder: Path, vocabulary: Vocabulary) -> None:
+    _write_json(folder / VOCABULARY, dataclasses.asdict(vocabulary), indent=None)
+
+
+def write_weights(folder: Path, network: keras.Model, dtype: str) -> None:
+    arrays = {weight.path: weight.numpy().astype(dtype) for weight in network.weights}
+    with atomic_write(folder / WEIGHTS) as file:
+        np.savez(file, **arrays)
+
+
+def read_config(folder: Path) -> Config:
+    with _reading(folder / CONFIG) as path:
+        content = json.loads(path.read_bytes())
+        version = content.pop("format_version")
+        if version > FORMAT_VERSION:
+            raise ManetError(
+                f"{folder} has format version {version} and this manet_tf reads up to "
+                f"{FORMAT_VERSION}: upgrade manet_tf"
+            )
+        return Config().updated(content)
+
+
+def read_vocabulary(folder: Path) -> Vocabulary:
+    with _reading(folder / VOCABULARY) as path:
+        return Vocabulary(**json.loads(path.read_bytes()))
+
+
+def read_weights(folder: Path, network: keras.Model) -> str:
+    """Sets the network's weights and returns a short digest of them."""
+    digest = hashlib.sha256()
+    with (
+        _reading(folder / WEIGHTS) as path,
+        np.load(path, allow_pickle=False) as arrays,
+    ):
+        for weight in sorted(network.weights, key=lambda weight: weight.path):
+            array = arrays[weight.path]
+            weight.assign(array.astype(weight.dtype))
+            digest.update(array.tobytes())
+    return digest.hexdigest()[:8]
+
+
+def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:
+    with atomic_write(path) as file:
+        file.write(
+            json.dumps(content, indent=indent, ensure_ascii=False).encode() + b"\n"
+        )
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[Path]:
+    if not path.is_file():
+        raise ManetError(f"{path.parent} is not a model folder: it has no {path.name}")
+    try:
+        yield path
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        zipfile.BadZipFile,
+    ) as error:
+        cause = " ".join(str(error).split())
+        raise ManetError(f"{path} is damaged or is not manet_tf's: {cause}") from error

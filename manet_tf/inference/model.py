@@ -1,0 +1,106 @@
+"""The model that users load, predict with and save."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+from manet_tf.config import FEATURE_BINS, PRESETS, Config
+from manet_tf.corpus.document import Document, encode
+from manet_tf.errors import ManetError
+from manet_tf.files import StrPath
+from manet_tf.inference import folder
+from manet_tf.inference.graph import PhraseGraph
+from manet_tf.iteration import batched
+from manet_tf.model.network import MANet
+from manet_tf.predictor import NARROW_TOP_K, WIDE_BEAM_SIZE, Predictor
+from manet_tf.results import Prediction, read_outputs
+from manet_tf.text.vocabulary import Vocabulary
+
+BUNDLED = PRESETS / "manet_base_en"
+
+_WINDOW = 256  # documents sorted by length together, so that batches pad little
+_MAX_BATCH = 32
+_MAX_HYPOTHESES = 1024  # in a batch; each holds a probability for every word
+
+
+class KeyphraseModel(Predictor):
+    """A network with its vocabulary and settings. `load` and `build` make one.
+
+    Attributes:
+        network: The Keras model. Predictions use its current weights.
+        config: Its settings.
+        name: The folder it was loaded from and a digest of the weights there.
+    """
+
+    def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
+        self.config = config
+        self.vocabulary = vocabulary
+        self.name = "unsaved"
+        self.network = MANet(
+            config.network,
+            input_size=len(vocabulary.input_words),
+            output_size=len(vocabulary.output_words),
+            feature_bins=[FEATURE_BINS[name] for name in config.text.token_features],
+        )
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Writes a self-contained model folder, which `load` opens."""
+        path = Path(path)
+        if (path / folder.CONFIG).exists() and not overwrite:
+            raise ManetError(f"{path} already holds a model; pass overwrite=True")
+        path.mkdir(parents=True, exist_ok=True)
+        folder.write_vocabulary(path, self.vocabulary)
+        folder.write_weights(path, self.network, self.config.training.weights_dtype)
+        folder.write_config(path, self.config)
+
+    def _predict_many(
+        self, documents: Iterator[Document], top_k: int, beam_size: int | None
+    ) -> Iterator[Prediction]:
+        if beam_size is None:
+            beam_size = self.config.search.beam_size
+            if top_k > NARROW_TOP_K:
+                beam_size = max(beam_size, WIDE_BEAM_SIZE, top_k)
+        batch_size = min(_MAX_BATCH, _MAX_HYPOTHESES // beam_size)
+        for window in batched(documents, _WINDOW):
+            order = sorted(
+                range(len(window)), key=lambda row: len(window[row].abstract)
+            )
+            done: dict[int, Prediction] = {}
+            for rows in batched(order, batch_size):
+                predictions = self._run([window[row] for row in rows], top_k, beam_size)
+                done.update(zip(rows, predictions, strict=True))
+            yield from (done[row] for row in range(len(window)))
+
+    def _run(
+        self, batch: list[Document], top_k: int, beam_size: int
+    ) -> list[Prediction]:
+        outputs = self._function(
+            tf.constant([encode(document.title) for document in batch]),
+            tf.constant([encode(document.abstract) for document in batch]),
+            tf.constant(top_k),
+            tf.constant(beam_size),
+        )
+        lists = {name: tensor.numpy().tolist() for name, tensor in outputs.items()}
+        return read_outputs(lists, batch, self.name)
+
+    @cached_property
+    def _function(self) -> Any:
+        texts, size = tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.int32)
+        graph = PhraseGraph(self.network, self.vocabulary, self.config)
+        return tf.function(
+            graph, input_signature=[texts, texts, size, size], autograph=False
+        )
+
+
+def load(model: StrPath | None = None) -> KeyphraseModel:
+    """Opens a model folder, or by default (or as "bundled") the bundled model."""
+    path = BUNDLED if model in (None, "bundled") else Path(model or "")
+    if not path.is_dir():
+        raise ManetError(f"no model folder at {path}")
+    loaded = KeyphraseModel(folder.read_config(path), folder.read_vocabulary(path))
+    digest = folder.read_weights(path, loaded.network)
+    loaded.name = f"{path.resolve().name}@{digest}"
+    return loaded

@@ -1,0 +1,32 @@
+"""Where a document mentions its phrases, in characters."""
+
+import tensorflow as tf
+
+from manet_tf.text.source import Source
+from manet_tf.text.tokenizer import character_offsets
+from manet_tf.text.vocabulary import PAD
+
+
+def find_spans(source: Source, phrases: tf.Tensor, mentions: tf.Tensor) -> tf.Tensor:
+    """[batch, k, most mentions, 3]: field (0 title, 1 abstract), start and end.
+
+    Mentions are in reading order, and unused places hold -1.
+    """
+    size = tf.shape(mentions)[2]
+    most = tf.reduce_max(tf.reduce_sum(tf.cast(mentions, tf.int32), axis=2))
+    nearness, first = tf.math.top_k(tf.where(mentions, size - tf.range(size), 0), most)
+    lengths = tf.reduce_sum(tf.cast(phrases != PAD, tf.int32), axis=2, keepdims=True)
+    last = tf.clip_by_value(first + lengths - 1, 0, size - 1)
+
+    fields = (source.title, source.abstract)
+    starts = source.joined(*(character_offsets(f.text, f.starts) for f in fields))
+    ends = source.joined(*(character_offsets(f.text, f.ends) for f in fields))
+    spans = tf.stack(
+        [
+            tf.cast(first >= tf.shape(source.title.words)[1], tf.int32),
+            tf.gather(starts, first, batch_dims=1),
+            tf.gather(ends, last, batch_dims=1),
+        ],
+        axis=-1,
+    )
+    return tf.where(nearness[..., None] > 0, spans, -1)

@@ -1,0 +1,178 @@
+"""The bundled model, as its users meet it. The sample texts were written by a model."""
+
+import itertools
+
+import pytest
+from hypothesis import given, settings
+
+from manet_tf import Document, ManetError, Span
+from tests.strategies import texts
+
+TITLE = "Graph Neural Networks for Traffic Forecasting"
+ABSTRACT = (
+    "Traffic forecasting is hard because roads affect one another. We model a city "
+    "with graph neural networks, and show that a graph neural network with attention "
+    "outperforms recurrent baselines on two datasets of loop detectors."
+)
+
+
+def texts_of(prediction):
+    return [phrase.text for phrase in prediction]
+
+
+def assert_same(first, second):
+    assert [(p.text, p.present, p.spans) for p in first] == [
+        (p.text, p.present, p.spans) for p in second
+    ]
+    assert [p.score for p in first] == pytest.approx(
+        [p.score for p in second], rel=1e-3
+    )
+
+
+def test_it_finds_the_topic_and_phrases_that_the_text_lacks(bundled):
+    found = bundled.predict(title=TITLE, abstract=ABSTRACT)
+    assert len(found) == 10
+    assert {"graph neural network", "traffic forecasting"} <= {
+        text.lower().removesuffix("s") for text in texts_of(found[:3])
+    }
+    assert [p.score for p in found] == sorted((p.score for p in found), reverse=True)
+    absent = [p for p in bundled.predict(TITLE, ABSTRACT, top_k=20) if not p.present]
+    assert "deep learning" in texts_of(absent)
+    assert all(phrase.spans == () for phrase in absent)
+
+
+def test_spans_give_every_mention_in_characters(bundled):
+    title, abstract = "İzmir 😀 port logistics", "图 We study port\nlogistics in İzmir."
+    found = {
+        phrase.text: phrase for phrase in bundled.predict(title, abstract, top_k=20)
+    }
+    assert found["port logistics"].spans == (
+        Span("title", 8, 22),
+        Span("abstract", 11, 25),
+    )
+    assert found["İzmir"].spans == (Span("title", 0, 5), Span("abstract", 29, 34))
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Masks cut COVID-19 spread", {"COVID-19"}),
+        ("Stability of mRNA at low pH", {"mRNA", "pH"}),
+        ("Templates in C++ and generics in C#", {"C++", "C#"}),
+        ("3D-printed antennas for 5G", {"3D-printed antennas", "5G"}),
+        ("Serum IL-6 but not IL-2 in sepsis", {"IL-6", "IL-2"}),
+        ("Churn in peer-to-peer networks", {"peer-to-peer networks"}),
+        ("Capture of CO<sub>2</sub> by <i>E. coli</i>", {"CO2", "E. coli"}),
+        ("Graphene", {"Graphene"}),
+    ],
+)
+def test_phrases_keep_their_spelling(bundled, title, expected):
+    assert expected <= set(texts_of(bundled.predict(title, top_k=20)))
+
+
+def test_a_long_list_has_no_twins_or_placeholders(bundled):
+    abstract = (
+        f"{ABSTRACT} Neural Networks beat one neural-network in 2020 by 17 points."
+    )
+    found = texts_of(bundled.predict(TITLE, abstract, top_k=200))
+    folded = {
+        tuple(word.removesuffix("s") for word in text.lower().replace("-", " ").split())
+        for text in found
+    }
+    assert len(found) == len(folded) == 200
+    assert not any("<" in text or text.isdigit() for text in found)
+
+
+@pytest.mark.parametrize(
+    "noisy",
+    [
+        f"{ABSTRACT} © 2021 Example Press B.V. All rights reserved.",
+        f"(C) 2015 Example Ltd. {ABSTRACT}",
+        f'<p class="abstract">{ABSTRACT.replace("attention", "<b>attention</b>")}</p>',
+        ABSTRACT.replace("attention", r"\textbf{attention} \cite{vaswani}"),
+    ],
+)
+def test_notices_and_markup_change_nothing(bundled, noisy):
+    clean = texts_of(bundled.predict(TITLE, ABSTRACT))
+    assert texts_of(bundled.predict(TITLE, noisy)) == clean
+
+
+@pytest.mark.parametrize(
+    "text", ["", "  \n", "?!", "the of and", "2020", "[No abstract available]", None]
+)
+def test_text_without_content_gives_an_empty_list(bundled, text):
+    assert bundled.predict(text, text) == []
+
+
+def test_either_field_alone_works(bundled):
+    for field, text in (("title", TITLE), ("abstract", ABSTRACT)):
+        found = bundled.predict(**{field: text})
+        assert "traffic forecasting" in [text.lower() for text in texts_of(found[:5])]
+        assert {span.field for phrase in found for span in phrase.spans} == {field}
+
+
+def test_a_result_does_not_depend_on_its_batch(bundled):
+    documents = [
+        Document(TITLE, ABSTRACT * 5, id="long"),
+        Document(id=7),
+        Document("Zorkblat quuxing", id="short"),
+        Document("", ABSTRACT),
+    ]
+    together = list(bundled.predict_many(documents))
+    assert [prediction.id for prediction in together] == ["long", 7, "short", None]
+    for document, prediction in zip(documents, together, strict=True):
+        assert_same(prediction, bundled.predict(document.title, document.abstract))
+
+
+def test_a_short_list_is_the_head_of_a_longer_one(bundled):
+    for beam_size in (None, 200):
+        short, long = (
+            bundled.predict(TITLE, ABSTRACT, top_k=k, beam_size=beam_size)
+            for k in (3, 20)
+        )
+        assert_same(short, long[:3])
+
+
+def test_a_huge_text_is_cut_and_says_so(bundled):
+    found = bundled.predict(TITLE, ABSTRACT * 10_000)
+    assert found.truncated and len(found) == 10
+    assert not bundled.predict(TITLE, ABSTRACT).truncated
+
+
+@settings(max_examples=60)
+@given(texts, texts)
+def test_any_text_gives_true_spans(bundled, title, abstract):
+    fields = {"title": title, "abstract": abstract}
+    for phrase in bundled.predict(title, abstract):
+        assert 0 < phrase.score <= 1
+        assert phrase.text and phrase.text == phrase.text.strip()
+        assert phrase.present == bool(phrase.spans)
+        mentions = [fields[field][start:end] for field, start, end in phrase.spans]
+        assert all(mention and mention == mention.strip() for mention in mentions)
+        if mentions and all(mention.isalnum() for mention in mentions):
+            assert phrase.text in mentions
+
+
+def test_predict_many_is_lazy_and_takes_mappings(toy_model):
+    records = (
+        {"Title": "routers", "abstract": float("nan"), "id": n}
+        for n in itertools.count()
+    )
+    first = list(itertools.islice(toy_model.predict_many(records), 300))
+    assert [prediction.id for prediction in first] == list(range(300))
+    assert list(toy_model.predict_many([])) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.predict("a", top_k=0), "top_k must be a whole number"),
+        (lambda model: model.predict("a", beam_size=2.5), "beam_size must be"),
+        (lambda model: model.predict(["a"]), "title must be text, not list"),
+        (lambda model: model.predict_many("a"), "not one str"),
+        (lambda model: list(model.predict_many([{"text": "a"}])), "found: text"),
+    ],
+)
+def test_mistakes_are_named(toy_model, call, message):
+    with pytest.raises(ManetError, match=message):
+        call(toy_model)
