@@ -1,0 +1,1 @@
+"""The input pipeline and the resumable training run."""

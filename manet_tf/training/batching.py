@@ -1,0 +1,59 @@
+"""Ordering a stream of documents into batches of similar length.
+
+This happens before tokenising and depends only on the seed, so a resumed run can
+skip to its place for the price of reading the files.
+"""
+
+import dataclasses
+import random
+import re
+from collections.abc import Iterable, Iterator
+
+from manet_tf.corpus.document import Document
+from manet_tf.iteration import batched
+
+SHUFFLE_DOCUMENTS = 10_000
+_BUCKET_BATCHES = 64  # sorted together; more pads less, and mixes lengths less
+_ROUGH_TOKEN = re.compile(r"\w+|[^\w\s-]")
+
+
+def training_batches(
+    documents: Iterable[Document], batch_size: int, field_dropout: float, seed: str
+) -> Iterator[list[Document]]:
+    """One shuffled pass. Only one batch can be short."""
+    rng = random.Random(seed)
+    stream = (_drop_a_field(d, field_dropout, rng) for d in _shuffled(documents, rng))
+    for window in batched(stream, batch_size * _BUCKET_BATCHES):
+        batches = list(ordered_batches(window, batch_size))
+        rng.shuffle(batches)
+        yield from batches
+
+
+def ordered_batches(
+    documents: Iterable[Document], batch_size: int
+) -> Iterator[list[Document]]:
+    for window in batched(documents, batch_size * _BUCKET_BATCHES):
+        window.sort(key=lambda document: len(_ROUGH_TOKEN.findall(document.abstract)))
+        yield from batched(window, batch_size)
+
+
+def _shuffled(documents: Iterable[Document], rng: random.Random) -> Iterator[Document]:
+    buffer: list[Document] = []
+    for document in documents:
+        if len(buffer) < SHUFFLE_DOCUMENTS:
+            buffer.append(document)
+        else:
+            index = rng.randrange(SHUFFLE_DOCUMENTS)
+            yield buffer[index]
+            buffer[index] = document
+    rng.shuffle(buffer)
+    yield from buffer
+
+
+def _drop_a_field(document: Document, rate: float, rng: random.Random) -> Document:
+    """Users send lone titles and lone abstracts, so the model must meet some."""
+    if rng.random() >= rate or not (document.title and document.abstract):
+        return document
+    if rng.random() < 0.5:
+        return dataclasses.replace(document, title="")
+    return dataclasses.replace(document, abstract="")

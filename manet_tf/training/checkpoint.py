@@ -1,0 +1,69 @@
+"""Everything that a killed run needs to go on, in one file replaced atomically."""
+
+import dataclasses
+import json
+import math
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from manet_tf.errors import ManetError
+from manet_tf.files import atomic_write
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Progress:
+    """Where a run stands. The step fixes both the schedule and the data position."""
+
+    corpus_digest: str
+    valid_digest: str | None
+    step: int = 0
+    best_loss: float = math.inf
+    checks_without_gain: int = 0
+    finished: bool = False
+
+
+def save_checkpoint(path: Path, network: keras.Model, progress: Progress) -> None:
+    header = {
+        "format_version": FORMAT_VERSION,
+        "progress": dataclasses.asdict(progress),
+    }
+    arrays = {key: variable.numpy() for key, variable in _variables(network).items()}
+    with atomic_write(path) as file:
+        np.savez(file, header=np.array(json.dumps(header)), **arrays)
+
+
+def restore_checkpoint(path: Path, network: keras.Model) -> Progress:
+    """Sets the weights, the dropout seeds and the optimiser of a compiled network."""
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            header = json.loads(arrays["header"].item())
+            if header["format_version"] > FORMAT_VERSION:
+                raise ManetError(f"{path} needs a newer manet_tf: upgrade to resume it")
+            for key, variable in _variables(network).items():
+                variable.assign(arrays[key])
+            return Progress(**header["progress"])
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise ManetError(f"the checkpoint {path} is damaged: {error}") from error
+
+
+def _variables(network: keras.Model) -> dict[str, keras.Variable]:
+    if not network.optimizer.built:
+        network.optimizer.build(network.trainable_variables)
+    weights = {f"weights/{weight.path}": weight for weight in network.weights}
+    slots = {
+        # A path starts with the optimiser's name, which Keras numbers per process.
+        f"optimizer/{slot.name}": slot
+        for slot in network.optimizer.variables
+    }
+    seeds = {
+        f"seeds/{layer.name}": layer.seed_generator.state
+        for layer in (*network.layers, *network.encoder.layers)
+        if hasattr(layer, "seed_generator")
+    }
+    return weights | slots | seeds

@@ -1,0 +1,62 @@
+"""The documents that a model can learn from."""
+
+import hashlib
+import logging
+from collections.abc import Iterable, Iterator
+
+from manet_tf.corpus.document import Document, DocumentLike, as_document, encode
+from manet_tf.errors import ManetError
+
+logger = logging.getLogger(__name__)
+
+
+class LabelledCorpus:
+    """The documents that have both text and keywords.
+
+    It reads them all once when made, so a broken record stops a run at its start, and
+    not hours later from inside tf.data.
+    """
+
+    def __init__(
+        self, documents: Iterable[DocumentLike], role: str = "training"
+    ) -> None:
+        if isinstance(documents, Iterator):
+            raise ManetError(
+                f"{role} documents are read more than once: pass a list or "
+                "read_documents(...), not a generator"
+            )
+        self._documents = documents
+        self._size = total = 0
+        digest = hashlib.sha256()
+        for document in map(as_document, documents):
+            total += 1
+            if _is_usable(document):
+                self._size += 1
+                fields = (document.title, document.abstract, *document.keywords, "")
+                digest.update(encode("\0".join(fields)))
+        self.digest = digest.hexdigest()
+        if not self._size:
+            raise ManetError(
+                f"none of the {total} {role} documents has both text and 'keywords'"
+            )
+        if total > self._size:
+            logger.warning(
+                "Left out %d of %d %s documents, which have no keywords or no text.",
+                *(total - self._size, total, role),
+            )
+
+    @classmethod
+    def of(cls, documents: Iterable[DocumentLike]) -> "LabelledCorpus":
+        return documents if isinstance(documents, cls) else cls(documents)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[Document]:
+        return filter(_is_usable, map(as_document, self._documents))
+
+
+def _is_usable(document: Document) -> bool:
+    return bool(
+        document.keywords and (document.title.strip() or document.abstract.strip())
+    )

@@ -1,0 +1,127 @@
+"""The callback that validates, saves, reports and stops a run."""
+
+import logging
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+import keras
+import tensorflow as tf
+from tqdm import tqdm
+
+from manet_tf.errors import ManetError
+from manet_tf.inference import folder
+from manet_tf.inference.model import KeyphraseModel
+from manet_tf.training.checkpoint import Progress, save_checkpoint
+
+logger = logging.getLogger(__name__)
+
+CHECKPOINT = Path("training/checkpoint.npz")
+LOGS = Path("training/logs")
+_LOG_EVERY = 20
+
+
+class Supervisor(keras.callbacks.Callback):
+    """Looks after a run step by step.
+
+    Keras's own early stopping and checkpoints work by epochs and forget their state
+    in a crash, and one epoch of a large corpus can take hours.
+    """
+
+    def __init__(
+        self,
+        trained: KeyphraseModel,
+        output: Path,
+        progress: Progress,
+        *,
+        valid: tf.data.Dataset | None,
+        steps_per_epoch: int,
+        deadline: float,
+    ) -> None:
+        super().__init__()
+        self._settings = trained.config.training
+        self._output = output
+        self._progress = progress
+        self._valid = valid
+        self._check_every = min(self._settings.validate_every, steps_per_epoch)
+        self._total_steps = steps_per_epoch * self._settings.epochs
+        self._deadline = deadline
+
+    def on_train_begin(self, logs: Any = None) -> None:
+        self._writer = tf.summary.create_file_writer(str(self._output / LOGS))
+        self._bar = tqdm(
+            initial=self._progress.step,
+            total=self._total_steps,
+            unit="step",
+            disable=None,
+        )
+        self._losses: list[float] = []
+        self._saved_at = time.monotonic()
+
+    def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        progress = self._progress
+        progress.step += 1
+        self._record_loss(logs["loss"])
+
+        progress.finished = progress.step == self._total_steps
+        scheduled = progress.finished or progress.step % self._check_every == 0
+        out_of_time = time.monotonic() >= self._deadline
+        if scheduled or out_of_time:
+            self._check(counts_for_patience=scheduled)
+        # Keras averages its logs over the epoch; this makes them one step's.
+        self.model.reset_metrics()
+
+        self.model.stop_training = progress.finished or out_of_time
+        unsaved_minutes = (time.monotonic() - self._saved_at) / 60
+        overdue = unsaved_minutes >= self._settings.checkpoint_minutes
+        if overdue or scheduled or out_of_time:
+            save_checkpoint(self._output / CHECKPOINT, self.model, progress)
+            self._saved_at = time.monotonic()
+
+    def on_train_end(self, logs: Any = None) -> None:
+        self._bar.close()
+        self._writer.close()
+
+    def _record_loss(self, loss: float) -> None:
+        if not math.isfinite(loss):
+            raise ManetError(
+                f"the loss became {loss} at step {self._progress.step}: "
+                "start again with a lower training.learning_rate"
+            )
+        self._losses = [*self._losses[1 - _LOG_EVERY :], loss]
+        self._bar.set_postfix(loss=f"{self._recent_loss:.2f}", refresh=False)
+        self._bar.update()
+        if self._progress.step % _LOG_EVERY == 0:
+            self._log("loss/training", self._recent_loss)
+            self._log("learning_rate", float(self.model.optimizer.learning_rate))
+
+    @property
+    def _recent_loss(self) -> float:
+        return sum(self._losses) / len(self._losses)
+
+    def _check(self, counts_for_patience: bool) -> None:
+        """Stores the weights if they are the best so far, or without validation."""
+        progress, improved = self._progress, True
+        line = f"Step {progress.step}/{self._total_steps}: loss {self._recent_loss:.2f}"
+        if self._valid is not None:
+            loss = self.model.evaluate(self._valid, verbose=0)
+            self._log("loss/validation", loss)
+            line += f", validation loss {loss:.2f}"
+            improved = loss < progress.best_loss
+            if improved:
+                progress.best_loss, progress.checks_without_gain = loss, 0
+            elif counts_for_patience:
+                progress.checks_without_gain += 1
+        if improved:
+            folder.write_weights(self._output, self.model, self._settings.weights_dtype)
+        if progress.checks_without_gain >= self._settings.patience:
+            progress.finished = True
+            line += f"; stopping, the best was {progress.best_loss:.2f}"
+        with tqdm.external_write_mode():
+            logger.info("%s.", line)
+
+    def _log(self, name: str, value: float) -> None:
+        with self._writer.as_default():
+            tf.summary.scalar(name, value, step=self._progress.step)
+        self._writer.flush()

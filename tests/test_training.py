@@ -1,0 +1,187 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import manet_tf
+from manet_tf import Document, ManetError
+from manet_tf.training import batching
+from tests import toy
+
+
+def weights(folder):
+    with np.load(folder / "weights.npz") as arrays:
+        return dict(arrays)
+
+
+def progress(folder):
+    with np.load(folder / "training/checkpoint.npz") as arrays:
+        return json.loads(arrays["header"].item())["progress"]
+
+
+def test_a_tiny_model_learns_to_copy_unseen_words_and_generate_absent_ones(toy_model):
+    unseen = toy.documents(30, seed=2)
+    copied = generated = 0
+    for document, found in zip(
+        unseen, toy_model.predict_many(unseen, top_k=2), strict=True
+    ):
+        method, topic = document.keywords
+        assert method.split()[0] not in toy_model.vocabulary.input_words
+        flags = {phrase.text: phrase.present for phrase in found}
+        copied += flags.get(method) is True
+        generated += flags.get(topic) is False  # with its hyphen and capitals
+    assert copied >= 28
+    assert generated >= 28
+
+
+def test_tensorboard_gets_the_curves(toy_folder):
+    (events,) = (toy_folder / "training/logs").iterdir()
+    records = tf.compat.v1.train.summary_iterator(str(events))
+    tags = [value.tag for record in records for value in record.summary.value]
+    assert set(tags) == {"loss/training", "loss/validation", "learning_rate"}
+    assert tags.count("loss/validation") == 4
+
+
+def test_a_killed_and_then_stopped_run_ends_as_an_unbroken_one(tmp_path):
+    data = toy.write_jsonl(tmp_path / "train.jsonl", toy.documents(70))
+    config = toy.config(
+        training={
+            "epochs": 8,
+            "checkpoint_minutes": 0.0,
+            "field_dropout": 0.2,
+            "seed": 7,
+        }
+    )
+    toml = tmp_path / "config.toml"
+    toml.write_text(
+        "".join(
+            f"{section}.{name} = {json.dumps(value)}\n"
+            for section, values in config.to_dict().items()
+            for name, value in values.items()
+        )
+    )
+    broken, whole = tmp_path / "broken", tmp_path / "whole"
+    command = ["-m", "manet_tf", "train", data, "-o", broken, "--config", toml]
+    with subprocess.Popen([sys.executable, *command]) as process:
+        checkpoint = broken / "training/checkpoint.npz"
+        while not (checkpoint.exists() and progress(broken)["step"] >= 7):
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(signal.SIGKILL)
+    killed_at = progress(broken)["step"]
+
+    documents = manet_tf.read_documents(data)
+    manet_tf.train(documents, broken, resume=True, max_minutes=0)
+    assert progress(broken)["step"] == killed_at + 1 < 40
+    manet_tf.train(documents, broken, resume=True, config=toml)
+    assert progress(broken)["step"] == 40
+
+    manet_tf.train(documents, whole, config=config)
+    for name, expected in weights(whole).items():
+        if not name.endswith(
+            "key/bias"
+        ):  # no gradient but rounding, which Adam scales up
+            np.testing.assert_allclose(weights(broken)[name], expected, atol=2e-3)
+
+
+def test_fine_tuning_stops_early_and_keeps_the_best_weights(toy_folder, tmp_path):
+    # Learning these labels can only hurt the validation loss.
+    relabelled = [Document(d.title, d.abstract, ("notes",)) for d in toy.documents(32)]
+    valid = toy.documents(16, seed=1)
+    tuned = manet_tf.train(
+        relabelled,
+        tmp_path,
+        valid=valid,
+        init=toy_folder,
+        config={"training": {"epochs": 50, "learning_rate": 0.01, "patience": 2}},
+    )
+    assert progress(tmp_path)["step"] == 3 * 2
+    assert tuned.vocabulary == manet_tf.load(toy_folder).vocabulary
+    tuned.network.compile()
+    loss = tuned.network.evaluate(manet_tf.make_dataset(tuned, valid), verbose=0)
+    assert loss == pytest.approx(progress(tmp_path)["best_loss"], rel=1e-4)
+
+
+def test_the_bundled_model_can_be_fine_tuned(bundled, tmp_path):
+    documents = [
+        Document(d.title, d.abstract, ("topology",)) for d in toy.documents(16)
+    ]
+    tuned = manet_tf.train(
+        documents,
+        tmp_path,
+        init="bundled",
+        config={"training": {"epochs": 12, "learning_rate": 0.005}},
+    )
+    (unseen,) = toy.documents(1, seed=3)
+    before, after = (
+        [
+            phrase.text
+            for phrase in model.predict(unseen.title, unseen.abstract, top_k=3)
+        ]
+        for model in (bundled, tuned)
+    )
+    assert "topology" in after
+    assert "topology" not in before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"resume": False}, "holds a run: resume it"),
+        ({"documents": toy.documents(479)}, "training documents are not those"),
+        ({"valid": None}, "validation documents are not those"),
+        ({"config": {"training": {"epochs": 9}}}, "epochs is 4 in the run in progress"),
+        ({"documents": iter(toy.documents(3))}, "not a generator"),
+        ({"documents": [Document("No keywords")]}, "none of the 1 training documents"),
+    ],
+)
+def test_a_run_is_never_changed_by_mistake(toy_folder, tmp_path, arguments, message):
+    folder = shutil.copytree(toy_folder, tmp_path / "run")
+    given = {"documents": toy.documents(480), "valid": toy.documents(32, seed=1)}
+    with pytest.raises(ManetError, match=message):
+        manet_tf.train(output=folder, **given | {"resume": True} | arguments)
+    for name in ("weights.npz", "training/checkpoint.npz"):
+        assert (folder / name).read_bytes() == (toy_folder / name).read_bytes()
+
+
+def test_training_leaves_a_folder_of_other_files_alone(tmp_path):
+    (tmp_path / "config.json").write_text("mine")
+    with pytest.raises(ManetError, match="not empty"):
+        manet_tf.train(toy.documents(4), tmp_path, config=toy.config(), resume=True)
+    assert (tmp_path / "config.json").read_text() == "mine"
+
+
+def test_fine_tuning_cannot_change_the_sizes(toy_folder, tmp_path):
+    with pytest.raises(ManetError, match="width is 24 in the model to fine-tune"):
+        manet_tf.train(
+            toy.documents(4),
+            tmp_path,
+            init=toy_folder,
+            config={"network": {"width": 48}},
+        )
+
+
+def test_batches_stream_cover_every_document_and_follow_the_seed(monkeypatch):
+    monkeypatch.setattr(batching, "SHUFFLE_DOCUMENTS", 50)
+    documents = toy.documents(1001)
+
+    def order(seed):
+        return [
+            [d.id for d in b] for b in batching.training_batches(documents, 4, 0, seed)
+        ]
+
+    assert order("a") == order("a") != order("b")
+    assert sorted(map(len, order("a"))) == [1] + [4] * 250
+    assert {name for batch in order("a") for name in batch} == {d.id for d in documents}
+
+    stream = iter(documents)
+    first = next(batching.training_batches(stream, 4, 0, "a"))
+    assert len(list(stream)) > 600
+    lengths = [len(document.abstract.split()) for document in first]
+    assert max(lengths) - min(lengths) <= 1
