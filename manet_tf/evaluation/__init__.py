@@ -1,0 +1,1 @@
+"""Scores under the published evaluation rules. Never imports TensorFlow."""

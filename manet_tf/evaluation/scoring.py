@@ -1,0 +1,106 @@
+"""Scoring a model, or any system's predictions, against documents' keywords."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from manet_tf.corpus.document import Document, DocumentLike, as_document
+from manet_tf.errors import ManetError
+from manet_tf.evaluation.matching import Matcher
+from manet_tf.evaluation.metrics import Comparison, Tally
+from manet_tf.evaluation.rules import get_rule
+from manet_tf.predictor import Predictor
+from manet_tf.results import Keyphrase
+
+Ranking = Sequence[str | Keyphrase]
+
+# A model ranks this many phrases, enough for 50 absent ones behind the present ones.
+RANKING_DEPTH = 200
+
+
+def evaluate(
+    system: Predictor | Iterable[Ranking],
+    documents: Iterable[DocumentLike],
+    *,
+    rule: str = "standard",
+    top_k: int = 10,
+) -> dict[str, Any]:
+    """Scores like `result["present"]["F1@5"]`. See docs/evaluation.md.
+
+    Args:
+        system: A model, or one ranked list of phrases for each document.
+        documents: With their gold `keywords`.
+        rule: "standard", "meng2017" or "chan2019".
+        top_k: How many of a model's phrases count as returned, for F1@M.
+    """
+    return score(system, documents, [rule], top_k, Matcher())[0]
+
+
+def score(
+    system: Predictor | Iterable[Ranking],
+    documents: Iterable[DocumentLike],
+    rules: Sequence[str],
+    top_k: int,
+    matcher: Matcher,
+) -> list[dict[str, Any]]:
+    """As `evaluate`, under several rules in one pass."""
+    tallies = [Tally(get_rule(name)) for name in rules]
+    stream: Iterable[Document] = map(as_document, documents)
+    returned = None
+    if isinstance(system, Predictor):
+        stream, to_predict = itertools.tee(stream)
+        system = system.predict_many(to_predict, top_k=max(top_k, RANKING_DEPTH))
+        returned = top_k
+
+    has_gold = False
+    for document, ranking in _aligned(stream, system):
+        has_gold |= bool(document.keywords)
+        comparisons = _compare(document, ranking, returned, matcher)
+        for tally in tallies:
+            tally.add(comparisons)
+    if not has_gold:
+        raise ManetError("no document has 'keywords' to score against")
+    return [tally.result() for tally in tallies]
+
+
+def _aligned(
+    documents: Iterable[Document], rankings: Iterable[Ranking]
+) -> Iterator[tuple[Document, Ranking]]:
+    pairs = itertools.zip_longest(documents, rankings)
+    for done, (document, ranking) in enumerate(pairs):
+        if document is None or ranking is None:
+            longer = done + 1 + sum(1 for _ in pairs)
+            counts = (done, longer) if document is None else (longer, done)
+            raise ManetError(
+                "there are {} documents but {} predictions".format(*counts)
+            )
+        if isinstance(ranking, str):
+            raise ManetError("each prediction must be a list of phrases, not a string")
+        ids = (document.id, getattr(ranking, "id", None))
+        if None not in ids and str(ids[0]) != str(ids[1]):
+            raise ManetError(
+                f"document {done + 1} has id {ids[0]!r} but its prediction has id "
+                f"{ids[1]!r}: both must be in the same order"
+            )
+        yield document, ranking
+
+
+def _compare(
+    document: Document, ranking: Ranking, returned: int | None, matcher: Matcher
+) -> dict[str, Comparison]:
+    is_present = matcher.presence_test(document.title, document.abstract)
+    gold = [matcher.gold_stems(keyword) for keyword in document.keywords]
+    texts = (phrase if isinstance(phrase, str) else phrase.text for phrase in ranking)
+    ranked = [matcher.stems(text) for text in texts]
+    everything = Comparison(
+        *(list(filter(None, p)) for p in (gold, ranked, ranked[:returned]))
+    )
+    return {
+        "all": everything,
+        "present": Comparison(
+            *([p for p in part if is_present(p)] for part in everything)
+        ),
+        "absent": Comparison(
+            *([p for p in part if not is_present(p)] for part in everything)
+        ),
+    }
