@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+# The opening of the MA-net paper's abstract (Duan et al. 2023).
+DEMO_ABSTRACT := Neural keyphrase generation (NKG) is a recently proposed approach to \
+automatically extract keyphrase from a document. Unlike the traditional keyphrase \
+extraction, the NKG can generate keyphrases that do not appear in the document. However, \
+as a supervised method, NKG is hindered by noise. In order to solve the problem that the \
+existing NKG model does not consider denoising the source document, in this work, this \
+paper introduces a new denoising architecture mutual-attention network (MA-net).
+
+.PHONY: demo test lint install
+
+demo: $(INSTALLED)
+	@echo "The opening of the MA-net paper's abstract (Duan et al. 2023):"
+	@echo
+	@echo "$(DEMO_ABSTRACT)" | fold -s -w 88
+	@echo
+	@$(BIN)/manet predict --abstract "$(DEMO_ABSTRACT)"
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("manet_tf needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""The `manet` command: thin wrappers over the Python interface."""

@@ -1,0 +1,65 @@
+"""The entry point: the commands, and how errors reach the terminal."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from manet_tf import ManetError, __version__
+from manet_tf.cli.evaluate import evaluate
+from manet_tf.cli.predict import predict
+from manet_tf.cli.train import train
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (predict, train, evaluate):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.")
+    ] = False,
+) -> None:
+    """Keyphrases from a paper's title and abstract."""
+    if version:
+        print(f"manet_tf {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    logger = logging.getLogger("manet_tf")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Runs a command and returns its exit status. A user's mistake is one line."""
+    try:
+        status = app(arguments, prog_name="manet", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except typer.TyperException as error:
+        return _fail(error.format_message(), status=2)
+    except (ManetError, OSError) as error:
+        return _fail(str(error), status=1)
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    print("manet: error:", *message.split(), file=sys.stderr)
+    return status

@@ -1,0 +1,94 @@
+"""`manet evaluate`."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from tqdm import tqdm
+from typer import Argument, Option
+
+import manet_tf
+from manet_tf import Document, ManetError
+from manet_tf.cli.options import ModelOption
+from manet_tf.evaluation.formats import read_aligned, read_predictions
+from manet_tf.evaluation.matching import Matcher
+from manet_tf.evaluation.rules import RULES, get_rule
+from manet_tf.evaluation.scoring import score
+
+_COLUMNS = (
+    *(("present", f"F1@{cut}") for cut in (5, 10, "M", "O")),
+    *(("absent", f"R@{cut}") for cut in (10, 50)),
+)
+
+
+def evaluate(
+    files: Annotated[
+        list[str],
+        Argument(help="JSON Lines files with keywords. Each is scored on its own."),
+    ],
+    model: ModelOption = None,
+    predictions: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Score these instead: JSON Lines, or ';' between phrases.",
+        ),
+    ] = None,
+    rule: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help=f"{', '.join(RULES)}. Repeatable. Default: standard."
+        ),
+    ] = None,
+    top_k: Annotated[
+        int, Option(min=1, help="How many of a model's phrases count towards F1@M.")
+    ] = 10,
+    gold: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="Keywords for a tokenised text file of 'title <eos> abstract' lines.",
+        ),
+    ] = None,
+    stemmed_gold: Annotated[
+        bool, Option("--stemmed-gold", help="The keywords are Porter stems already.")
+    ] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print every score, one JSON object a line.")
+    ] = False,
+) -> None:
+    """Score a model, or any system's predictions, against known keywords."""
+    rules = [get_rule(name).name for name in rule or ["standard"]]
+    if model and predictions:
+        raise ManetError("give --model or --predictions, not both")
+    if (predictions or gold) and len(files) > 1:
+        raise ManetError("--predictions and --gold go with exactly one file")
+    corpora: list[Iterable[Document]] = [
+        read_aligned(file, gold) if gold else manet_tf.read_documents(file)
+        for file in files
+    ]
+    system = read_predictions(predictions) if predictions else manet_tf.load(model)
+    matcher = Matcher(tokenized=bool(gold), stemmed_gold=stemmed_gold)
+
+    results = []
+    for file, corpus in zip(files, corpora, strict=True):
+        with tqdm(corpus, unit=" documents", disable=None, leave=False) as documents:
+            scores = score(system, documents, rules, top_k, matcher)
+        results += [{"file": file, **result} for result in scores]
+    print("\n".join(map(json.dumps, results)) if as_json else _table(results))
+
+
+def _table(results: list[dict[str, Any]]) -> str:
+    width = max(len("file"), *(len(result["file"]) for result in results))
+    lead = f"{{:<{width}}}  {{:<8}}  {{:>9}}"
+    lines = [
+        lead.format("", "", "") + f"  {'present':<30}  absent",
+        lead.format("file", "rule", "documents")
+        + "".join(f"  {metric:<6}" for _, metric in _COLUMNS).rstrip(),
+    ]
+    for result in results:
+        cells = "".join(f"  {result[kind][metric]:.4f}" for kind, metric in _COLUMNS)
+        lines.append(
+            lead.format(result["file"], result["rule"], result["documents"]) + cells
+        )
+    return "\n".join(lines)

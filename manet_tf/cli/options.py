@@ -1,0 +1,12 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+ModelOption = Annotated[
+    str | None,
+    Option(
+        "--model", metavar="FOLDER", help="A model folder. Default: the bundled model."
+    ),
+]
