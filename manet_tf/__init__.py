@@ -17,10 +17,14 @@ from manet_tf.corpus.jsonl import read_documents
 from manet_tf.errors import ManetError
 from manet_tf.evaluation.scoring import evaluate
 from manet_tf.results import Keyphrase, Prediction, Span
+from manet_tf.serving.client import Client
+from manet_tf.serving.status import ServerError
 from manet_tf.startup import import_tensorflow
 
 if TYPE_CHECKING:
-    from manet_tf.inference.model import KeyphraseModel, load
+    from manet_tf.export.publishing import export_saved_model
+    from manet_tf.inference.loading import load
+    from manet_tf.inference.model import KeyphraseModel
     from manet_tf.model.network import MANet
     from manet_tf.training.building import build
     from manet_tf.training.dataset import make_dataset
@@ -29,6 +33,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Client",
     "Config",
     "Document",
     "Keyphrase",
@@ -36,9 +41,11 @@ __all__ = [
     "MANet",
     "ManetError",
     "Prediction",
+    "ServerError",
     "Span",
     "build",
     "evaluate",
+    "export_saved_model",
     "load",
     "make_dataset",
     "read_documents",
@@ -49,7 +56,8 @@ _NEED_TENSORFLOW = {
     "KeyphraseModel": "inference.model",
     "MANet": "model.network",
     "build": "training.building",
-    "load": "inference.model",
+    "export_saved_model": "export.publishing",
+    "load": "inference.loading",
     "make_dataset": "training.dataset",
     "train": "training.run",
 }

@@ -54,11 +54,10 @@ class Predictor(ABC):
             raise ManetError(
                 f"predict_many takes many documents, not one {type(documents).__name__}"
             )
-        return self._predict_many(
-            map(as_document, documents),
-            _search_size(top_k, "top_k"),
-            None if beam_size is None else _search_size(beam_size, "beam_size"),
-        )
+        top_k = whole_number(top_k, "top_k", 1, MAX_SEARCH_SIZE)
+        if beam_size is not None:
+            beam_size = whole_number(beam_size, "beam_size", 1, MAX_SEARCH_SIZE)
+        return self._predict_many(map(as_document, documents), top_k, beam_size)
 
     @abstractmethod
     def _predict_many(
@@ -66,13 +65,13 @@ class Predictor(ABC):
     ) -> Iterator[Prediction]: ...
 
 
-def _search_size(value: object, name: str) -> int:
+def whole_number(value: object, name: str, low: int, high: int) -> int:
     if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not 1 <= int(value) <= MAX_SEARCH_SIZE
+        isinstance(value, Integral)
+        and not isinstance(value, bool)
+        and low <= int(value) <= high
     ):
-        raise ManetError(
-            f"{name} must be a whole number from 1 to {MAX_SEARCH_SIZE}, not {value!r}"
-        )
-    return int(value)
+        return int(value)
+    raise ManetError(
+        f"{name} must be a whole number from {low} to {high}, not {value!r}"
+    )

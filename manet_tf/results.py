@@ -71,7 +71,7 @@ class Prediction(list[Keyphrase]):
 
 
 def read_outputs(
-    outputs: Mapping[str, Sequence[Any]], documents: Sequence[Document], model: str
+    outputs: Mapping[str, Sequence[Any]], documents: Sequence[Document]
 ) -> list[Prediction]:
     """Turns the graph's outputs, as nested lists, into one prediction a document."""
     predictions = []
@@ -84,7 +84,7 @@ def read_outputs(
             for text, score, present, spans in zip(*columns, strict=True)
             if score > 0
         )
-        truncated = outputs["truncated"][row]
+        model, truncated = _text(outputs["model"][row]), outputs["truncated"][row]
         predictions.append(
             Prediction(keyphrases, id=document.id, model=model, truncated=truncated)
         )

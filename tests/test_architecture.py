@@ -13,13 +13,15 @@ LEVELS = {
     "text": 1,
     "inference": 2,
     "evaluation": 3,
+    "export": 3,
     "training": 3,
-    "cli": 4,
+    "serving": 4,
+    "cli": 5,
 }
 
 
 def imports(package):
-    for path in (PACKAGE / package).glob("*.py"):
+    for path in (PACKAGE / package).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 yield from (alias.name.split(".") for alias in node.names)

@@ -1,32 +1,17 @@
-"""The bundled model, as its users meet it. The sample texts were written by a model."""
+"""The bundled model, as its users meet it."""
 
 import itertools
 
 import pytest
 from hypothesis import given, settings
 
-from manet_tf import Document, ManetError, Span
+from manet_tf import ManetError, Span
+from tests.samples import ABSTRACT, DOCUMENTS, TITLE, assert_same
 from tests.strategies import texts
-
-TITLE = "Graph Neural Networks for Traffic Forecasting"
-ABSTRACT = (
-    "Traffic forecasting is hard because roads affect one another. We model a city "
-    "with graph neural networks, and show that a graph neural network with attention "
-    "outperforms recurrent baselines on two datasets of loop detectors."
-)
 
 
 def texts_of(prediction):
     return [phrase.text for phrase in prediction]
-
-
-def assert_same(first, second):
-    assert [(p.text, p.present, p.spans) for p in first] == [
-        (p.text, p.present, p.spans) for p in second
-    ]
-    assert [p.score for p in first] == pytest.approx(
-        [p.score for p in second], rel=1e-3
-    )
 
 
 def test_it_finds_the_topic_and_phrases_that_the_text_lacks(bundled):
@@ -112,15 +97,9 @@ def test_either_field_alone_works(bundled):
 
 
 def test_a_result_does_not_depend_on_its_batch(bundled):
-    documents = [
-        Document(TITLE, ABSTRACT * 5, id="long"),
-        Document(id=7),
-        Document("Zorkblat quuxing", id="short"),
-        Document("", ABSTRACT),
-    ]
-    together = list(bundled.predict_many(documents))
-    assert [prediction.id for prediction in together] == ["long", 7, "short", None]
-    for document, prediction in zip(documents, together, strict=True):
+    together = list(bundled.predict_many(DOCUMENTS))
+    assert [prediction.id for prediction in together] == ["long", 7, "odd", None]
+    for document, prediction in zip(DOCUMENTS, together, strict=True):
         assert_same(prediction, bundled.predict(document.title, document.abstract))
 
 
@@ -130,7 +109,8 @@ def test_a_short_list_is_the_head_of_a_longer_one(bundled):
             bundled.predict(TITLE, ABSTRACT, top_k=k, beam_size=beam_size)
             for k in (3, 20)
         )
-        assert_same(short, long[:3])
+        del long[3:]
+        assert_same(short, long)
 
 
 def test_a_huge_text_is_cut_and_says_so(bundled):

@@ -9,7 +9,9 @@ import typer
 
 from manet_tf import ManetError, __version__
 from manet_tf.cli.evaluate import evaluate
+from manet_tf.cli.export import export
 from manet_tf.cli.predict import predict
+from manet_tf.cli.serve import serve
 from manet_tf.cli.train import train
 
 app = typer.Typer(
@@ -18,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict, train, evaluate):
+for command in (predict, train, evaluate, export, serve):
     app.command()(command)
 
 

@@ -7,6 +7,8 @@ from typer import Option
 ModelOption = Annotated[
     str | None,
     Option(
-        "--model", metavar="FOLDER", help="A model folder. Default: the bundled model."
+        "--model",
+        metavar="FOLDER",
+        help="A model folder or an export. Default: the bundled model.",
     ),
 ]

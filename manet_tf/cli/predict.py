@@ -47,6 +47,13 @@ def predict(
         ),
     ] = None,
     model: ModelOption = None,
+    server: Annotated[
+        str | None,
+        Option(
+            metavar="URL",
+            help="Ask a server instead: grpc://host:8500 or http://host:8501.",
+        ),
+    ] = None,
     as_json: Annotated[
         bool, Option("--json", help="Print one paper's result as JSON, not as a table.")
     ] = False,
@@ -54,6 +61,8 @@ def predict(
     """Print a paper's keyphrases, or tag every record of some files."""
     if bool(files) == (title is not None or abstract is not None):
         raise ManetError("give either --title and/or --abstract, or files to read")
+    if model and server:
+        raise ManetError("give --model or --server, not both")
     documents: Iterable[Document] = [Document(title or "", abstract or "")]
     if files:
         documents = manet_tf.read_documents(*files)
@@ -62,9 +71,8 @@ def predict(
     if output:
         _check_output(output, files or [])
 
-    predictions = manet_tf.load(model).predict_many(
-        documents, top_k=top_k, beam_size=beam_size
-    )
+    predictor = manet_tf.Client(server) if server else manet_tf.load(model)
+    predictions = predictor.predict_many(documents, top_k=top_k, beam_size=beam_size)
     if not (files or output or as_json):
         _print_table(next(predictions))
         return

@@ -1,27 +1,24 @@
 """The model that users load, predict with and save."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 
-from manet_tf.config import FEATURE_BINS, PRESETS, Config
+from manet_tf.config import FEATURE_BINS, Config
 from manet_tf.corpus.document import Document, encode
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
 from manet_tf.inference import folder
 from manet_tf.inference.graph import PhraseGraph
-from manet_tf.iteration import batched
+from manet_tf.inference.ordering import run_by_length
 from manet_tf.model.network import MANet
 from manet_tf.predictor import NARROW_TOP_K, WIDE_BEAM_SIZE, Predictor
 from manet_tf.results import Prediction, read_outputs
 from manet_tf.text.vocabulary import Vocabulary
 
-BUNDLED = PRESETS / "manet_base_en"
-
-_WINDOW = 256  # documents sorted by length together, so that batches pad little
 _MAX_BATCH = 32
 _MAX_HYPOTHESES = 1024  # in a batch; each holds a probability for every word
 
@@ -56,23 +53,18 @@ class KeyphraseModel(Predictor):
         folder.write_weights(path, self.network, self.config.training.weights_dtype)
         folder.write_config(path, self.config)
 
+    def default_beam_size(self, top_k: int) -> int:
+        """The search's width when a call does not give one."""
+        own = self.config.search.beam_size
+        return own if top_k <= NARROW_TOP_K else max(WIDE_BEAM_SIZE, top_k)
+
     def _predict_many(
         self, documents: Iterator[Document], top_k: int, beam_size: int | None
     ) -> Iterator[Prediction]:
-        if beam_size is None:
-            beam_size = self.config.search.beam_size
-            if top_k > NARROW_TOP_K:
-                beam_size = max(beam_size, WIDE_BEAM_SIZE, top_k)
+        beam_size = beam_size or self.default_beam_size(top_k)
         batch_size = min(_MAX_BATCH, _MAX_HYPOTHESES // beam_size)
-        for window in batched(documents, _WINDOW):
-            order = sorted(
-                range(len(window)), key=lambda row: len(window[row].abstract)
-            )
-            done: dict[int, Prediction] = {}
-            for rows in batched(order, batch_size):
-                predictions = self._run([window[row] for row in rows], top_k, beam_size)
-                done.update(zip(rows, predictions, strict=True))
-            yield from (done[row] for row in range(len(window)))
+        predict = partial(self._run, top_k=top_k, beam_size=beam_size)
+        return run_by_length(predict, documents, batch_size)
 
     def _run(
         self, batch: list[Document], top_k: int, beam_size: int
@@ -84,7 +76,7 @@ class KeyphraseModel(Predictor):
             tf.constant(beam_size),
         )
         lists = {name: tensor.numpy().tolist() for name, tensor in outputs.items()}
-        return read_outputs(lists, batch, self.name)
+        return read_outputs(lists | {"model": [self.name] * len(batch)}, batch)
 
     @cached_property
     def _function(self) -> Any:
@@ -93,14 +85,3 @@ class KeyphraseModel(Predictor):
         return tf.function(
             graph, input_signature=[texts, texts, size, size], autograph=False
         )
-
-
-def load(model: StrPath | None = None) -> KeyphraseModel:
-    """Opens a model folder, or by default (or as "bundled") the bundled model."""
-    path = BUNDLED if model in (None, "bundled") else Path(model or "")
-    if not path.is_dir():
-        raise ManetError(f"no model folder at {path}")
-    loaded = KeyphraseModel(folder.read_config(path), folder.read_vocabulary(path))
-    digest = folder.read_weights(path, loaded.network)
-    loaded.name = f"{path.resolve().name}@{digest}"
-    return loaded

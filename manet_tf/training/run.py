@@ -14,7 +14,8 @@ from manet_tf.config import Config, TrainingConfig, read_settings
 from manet_tf.corpus.document import Document, DocumentLike
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
-from manet_tf.inference.model import KeyphraseModel, load
+from manet_tf.inference.loading import load_folder
+from manet_tf.inference.model import KeyphraseModel
 from manet_tf.training.building import build
 from manet_tf.training.checkpoint import Progress, restore_checkpoint, save_checkpoint
 from manet_tf.training.corpus import LabelledCorpus
@@ -56,12 +57,12 @@ def train(
     progress = Progress(corpus.digest, valid_corpus.digest if valid_corpus else None)
 
     if resuming:
-        model = load(output)
+        model = load_folder(output)
         _require_same(
             model.config, model.config.updated(settings), "the run in progress"
         )
     elif init is not None:
-        model = _for_fine_tuning(load(init), settings)
+        model = _for_fine_tuning(load_folder(init), settings)
     else:
         model = build(corpus, Config().updated(settings))
     training = model.config.training
@@ -100,7 +101,7 @@ def train(
         logger.info(
             "Out of time. %s holds the best model so far, and can resume.", output
         )
-    return load(output)
+    return load_folder(output)
 
 
 def _settings(config: Config | Mapping[str, Any] | StrPath | None) -> Mapping[str, Any]:

@@ -1,0 +1,1 @@
+"""Writing a model as a SavedModel that TF Serving can run."""

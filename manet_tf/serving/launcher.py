@@ -1,0 +1,118 @@
+"""Starting `tensorflow_model_server` if there is one, or else the embedded server."""
+
+import asyncio
+import logging
+import os
+import shutil
+import socket
+from pathlib import Path
+
+from manet_tf.errors import ManetError
+from manet_tf.signatures import MODEL_NAME
+from manet_tf.startup import import_tensorflow
+from manet_tf.versions import list_versions
+
+logger = logging.getLogger(__name__)
+
+MODEL_SERVER = "tensorflow_model_server"
+BATCHING_CONFIG = Path(__file__).with_name("batching.config")
+LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    base: Path,
+    *,
+    model_config: Path | None,
+    host: str | None,
+    grpc_port: int,
+    rest_port: int,
+    embedded: bool,
+) -> None:
+    """Serves `base`, or what `model_config` names, until a signal stops it."""
+    program = None if embedded else shutil.which(MODEL_SERVER)
+    if program and host not in (None, "0.0.0.0"):
+        raise ManetError(f"{MODEL_SERVER} cannot bind to {host} alone; add --embedded")
+    _check_ports(host or LOOPBACK, grpc_port, rest_port, allow_any=not program)
+    if model_config is None:
+        _export_if_empty(base)
+    elif not model_config.is_file():
+        raise ManetError(f"no such file: {model_config}")
+
+    if program:
+        logger.warning(
+            "Starting %s. It listens on every interface, with no login.", program
+        )
+        arguments = _model_arguments(base, model_config)
+        arguments += [f"--port={grpc_port}", f"--rest_api_port={rest_port}"]
+        arguments += [
+            "--enable_batching",
+            f"--batching_parameters_file={BATCHING_CONFIG}",
+        ]
+        os.execv(program, [program, *arguments])
+
+    reason = "" if embedded else f"{MODEL_SERVER} is not on PATH. "
+    logger.warning(
+        "%sStarting the embedded server, which is for laptops and tests.", reason
+    )
+    _serve_embedded(base, model_config, host or LOOPBACK, grpc_port, rest_port)
+
+
+def _check_ports(host: str, grpc_port: int, rest_port: int, allow_any: bool) -> None:
+    """Fails at once and in one line, not after loading and in a library's words."""
+    if 0 in (grpc_port, rest_port) and not allow_any:
+        raise ManetError("only the embedded server can pick its own ports")
+    if grpc_port == rest_port != 0:
+        raise ManetError(f"gRPC and REST cannot share port {grpc_port}")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in (grpc_port, rest_port):
+        try:
+            socket.create_server((host, port), family=family).close()
+        except OSError as error:
+            cause = (error.strerror or str(error)).partition(" (")[0]
+            raise ManetError(f"cannot listen on {host}:{port}: {cause}") from error
+
+
+def _export_if_empty(base: Path) -> None:
+    if list_versions(base):
+        return
+    if (base / "saved_model.pb").exists():
+        raise ManetError(f"{base} is one version; serve the folder above it")
+    if base.exists() and any(not path.name.startswith(".") for path in base.iterdir()):
+        raise ManetError(
+            f"{base} holds files but no exported version; if it is a model folder, "
+            f"run `manet export --model {base}` first"
+        )
+    logger.warning("%s holds no export, so the bundled model is exported there.", base)
+    import_tensorflow()
+    from manet_tf.export.publishing import export_saved_model
+    from manet_tf.inference.loading import load
+
+    export_saved_model(load(), base)
+
+
+def _model_arguments(base: Path, model_config: Path | None) -> list[str]:
+    if model_config is None:
+        return [f"--model_name={MODEL_NAME}", f"--model_base_path={base.resolve()}"]
+    return [
+        f"--model_config_file={model_config.resolve()}",
+        "--model_config_file_poll_wait_seconds=1",
+        "--allow_version_labels_for_unavailable_models",
+    ]
+
+
+def _serve_embedded(
+    base: Path, model_config: Path | None, host: str, grpc_port: int, rest_port: int
+) -> None:
+    import_tensorflow()
+    from manet_tf.serving.embedded import server
+    from manet_tf.serving.embedded.repository import Repository
+    from manet_tf.serving.model_config import newest_version_config, read_model_config
+
+    repository = Repository(
+        lambda: (
+            read_model_config(model_config)
+            if model_config
+            else newest_version_config(base)
+        )
+    )
+    asyncio.run(server.serve(repository, host, grpc_port, rest_port))

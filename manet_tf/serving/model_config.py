@@ -1,0 +1,37 @@
+"""TF Serving's model config: which versions to serve, and their labels."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import text_format
+from tensorflow_serving.config import model_server_config_pb2
+
+from manet_tf.errors import ManetError
+from manet_tf.signatures import MODEL_NAME
+
+ModelConfig = Any  # model_server_config_pb2.ModelConfig
+
+
+def newest_version_config(base: Path) -> ModelConfig:
+    return model_server_config_pb2.ModelConfig(name=MODEL_NAME, base_path=str(base))
+
+
+def read_model_config(path: Path) -> ModelConfig:
+    server = model_server_config_pb2.ModelServerConfig()
+    try:
+        text_format.Parse(path.read_text(encoding="utf-8-sig"), server)
+    except (OSError, ValueError, text_format.ParseError) as error:
+        raise ManetError(f"cannot read the model config {path}: {error}") from error
+    if len(server.model_config_list.config) != 1:
+        raise ManetError(f"{path} must configure exactly one model")
+    return server.model_config_list.config[0]
+
+
+def wanted_versions(config: ModelConfig, on_disk: Collection[int]) -> set[int]:
+    policy = config.model_version_policy
+    if policy.HasField("specific"):
+        return set(policy.specific.versions) & set(on_disk)
+    if policy.HasField("all"):
+        return set(on_disk)
+    return set(sorted(on_disk)[-(policy.latest.num_versions or 1) :])

@@ -1,0 +1,115 @@
+"""The files under serving/: they parse, and agree with each other and the code."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from google.protobuf import (
+    descriptor_pb2,
+    descriptor_pool,
+    message_factory,
+    text_format,
+    wrappers_pb2,
+)
+
+from manet_tf import signatures
+from manet_tf.serving.launcher import BATCHING_CONFIG
+from manet_tf.serving.model_config import read_model_config, wanted_versions
+
+SERVING = Path(__file__).parents[2] / "serving"
+
+# tensorflow-serving-api ships neither session_bundle_config.proto nor
+# monitoring_config.proto, so the fields that we use are declared here.
+_INT, _BOOL = ".google.protobuf.Int64Value", ".google.protobuf.BoolValue"
+_MISSING_MESSAGES = {
+    "BatchingParameters": {
+        "max_batch_size": {"type_name": _INT},
+        "batch_timeout_micros": {"type_name": _INT},
+        "max_enqueued_batches": {"type_name": _INT},
+        "num_batch_threads": {"type_name": _INT},
+        "enable_large_batch_splitting": {"type_name": _BOOL},
+        "max_execution_batch_size": {"type_name": _INT},
+    },
+    "PrometheusConfig": {
+        "enable": {"type": "TYPE_BOOL"},
+        "path": {"type": "TYPE_STRING"},
+    },
+    "MonitoringConfig": {"prometheus_config": {"type_name": ".PrometheusConfig"}},
+}
+
+
+def parse(name, message):
+    pool = descriptor_pool.DescriptorPool()
+    pool.AddSerializedFile(wrappers_pb2.DESCRIPTOR.serialized_pb)
+    file = descriptor_pb2.FileDescriptorProto(
+        name="missing.proto", dependency=[wrappers_pb2.DESCRIPTOR.name]
+    )
+    for message_name, fields in _MISSING_MESSAGES.items():
+        declared = file.message_type.add(name=message_name)
+        for number, (field, kind) in enumerate(fields.items(), start=1):
+            declared.field.add(
+                name=field, number=number, **{"type": "TYPE_MESSAGE"} | kind
+            )
+    pool.Add(file)
+    empty = message_factory.GetMessageClass(pool.FindMessageTypeByName(message))()
+    return text_format.Parse((SERVING / name).read_text(), empty)
+
+
+@pytest.mark.parametrize(
+    ("name", "served"), [("models.config", {3}), ("pinned.config", {1, 2})]
+)
+def test_model_configs(name, served):
+    config = read_model_config(SERVING / name)
+    assert (config.name, config.base_path) == (signatures.MODEL_NAME, "/models/manet")
+    assert (
+        wanted_versions(config, [1, 2, 3])
+        == served
+        >= set(config.version_labels.values())
+    )
+
+
+def test_batching_config_has_the_limits_that_the_code_states():
+    batching = parse("batching.config", "BatchingParameters")
+    assert batching.max_batch_size.value == signatures.MAX_REQUEST_ROWS
+    assert batching.max_execution_batch_size.value == signatures.EXECUTION_ROWS
+    assert batching.enable_large_batch_splitting.value
+    assert BATCHING_CONFIG.read_text() == (SERVING / "batching.config").read_text()
+
+
+def test_prometheus_scrapes_the_path_that_the_server_exposes():
+    exposed = parse("monitoring.config", "MonitoringConfig").prometheus_config
+    (job,) = yaml.safe_load((SERVING / "prometheus.yml").read_text())["scrape_configs"]
+    assert exposed.enable and job["metrics_path"] == exposed.path
+
+
+def test_the_image_is_pinned_and_finds_its_configs():
+    dockerfile = (SERVING / "Dockerfile").read_text().replace("\\\n", "")
+    assert re.search(r"^FROM tensorflow/serving:\d+\.\d+\.\d+$", dockerfile, re.M)
+    flags = json.loads(re.search("^ENTRYPOINT (.*)", dockerfile, re.M)[1])
+    configs = [flag.partition("=/config/")[2] for flag in flags if "=/config/" in flag]
+    assert len(configs) == 3 and all((SERVING / name).is_file() for name in configs)
+    assert "--enable_batching" in flags
+
+
+def test_compose_publishes_on_loopback_only():
+    services = yaml.safe_load((SERVING / "compose.yaml").read_text())["services"]
+    ports = [port for service in services.values() for port in service["ports"]]
+    assert len(ports) == 3 and all(port.startswith("127.0.0.1:") for port in ports)
+
+
+def test_kubernetes_objects_fit_together():
+    objects = yaml.safe_load_all((SERVING / "kubernetes/manet.yaml").read_text())
+    deployment, rest, grpc, autoscaler, budget = (each["spec"] for each in objects)
+    labels = deployment["template"]["metadata"]["labels"]
+    assert (
+        labels
+        == rest["selector"]
+        == grpc["selector"]
+        == budget["selector"]["matchLabels"]
+    )
+    assert deployment["replicas"] == autoscaler["minReplicas"] > 1
+    (container,) = deployment["template"]["spec"]["containers"]
+    assert container["readinessProbe"]["httpGet"]["path"] == "/v1/models/manet/metadata"
+    assert "cpu" in container["resources"]["requests"]  # the autoscaler's yardstick
