@@ -125,9 +125,7 @@ def main(path: str) -> int:
             for url in urls:
                 served = list(manet_tf.Client(url).predict_many(documents, top_k=20))
                 differing, gap = differences(served, local)
-                print(
-                    f"{url}: {differing} of {len(local)} differ; scores within {gap:.0e}"
-                )
+                print(f"{url}: {differing} of {len(local)} differ; score gap {gap:.0e}")
                 problems += differing
 
             print("protocol       clients requests documents/s  p50 ms  p99 ms failed")
