@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
 
+from manet_tf.config import SearchConfig
 from manet_tf.corpus.document import Document, DocumentLike, as_document
 from manet_tf.errors import ManetError
 from manet_tf.results import Prediction
@@ -63,6 +64,10 @@ class Predictor(ABC):
     def _predict_many(
         self, documents: Iterator[Document], top_k: int, beam_size: int | None
     ) -> Iterator[Prediction]: ...
+
+
+def default_beam_size(top_k: int, search: SearchConfig) -> int:
+    return search.beam_size if top_k <= NARROW_TOP_K else max(WIDE_BEAM_SIZE, top_k)
 
 
 def whole_number(value: object, name: str, low: int, high: int) -> int:

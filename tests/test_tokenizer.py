@@ -72,6 +72,7 @@ def test_markup_is_skipped(text, expected):
         "© 2021 Example Press B.V. All rights reserved.",
         "©2019 the Author(s).",
         "© 2017",
+        "© Example Media, Inc. and the Example Society Ltd 2009.",
         "© 2013 Doe et al.; licensee Example Central Ltd.",
         "© The Author 2008. Published by Example University Press.",
         "(C) 2015 Example Inc. All rights reserved.",

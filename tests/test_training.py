@@ -101,7 +101,9 @@ def test_fine_tuning_stops_early_and_keeps_the_best_weights(toy_folder, tmp_path
         init=toy_folder,
         config={"training": {"epochs": 50, "learning_rate": 0.01, "patience": 2}},
     )
-    assert progress(tmp_path)["step"] == 3 * 2
+    assert progress(tmp_path)["step"] == 2 * 2
+    for name, before in weights(toy_folder).items():
+        np.testing.assert_array_equal(weights(tmp_path)[name], before)
     assert tuned.vocabulary == manet_tf.load(toy_folder).vocabulary
     tuned.network.compile()
     loss = tuned.network.evaluate(manet_tf.make_dataset(tuned, valid), verbose=0)

@@ -11,6 +11,7 @@ import tensorflow as tf
 from manet_tf.inference.graph import PhraseGraph
 from manet_tf.inference.model import KeyphraseModel
 from manet_tf.model.recurrent import BiLSTMEncoder
+from manet_tf.predictor import default_beam_size
 from manet_tf.signatures import INPUTS, MAX_SPANS, WIDTHS
 
 
@@ -32,7 +33,7 @@ def write_saved_model(model: KeyphraseModel, path: Path) -> None:
 
 
 def _trace(graph: PhraseGraph, model: KeyphraseModel, width: int) -> Any:
-    beam_size, name = model.default_beam_size(width), model.name
+    beam_size, name = default_beam_size(width, model.config.search), model.name
 
     def predict(title: tf.Tensor, abstract: tf.Tensor) -> dict[str, tf.Tensor]:
         # An empty batch, or inputs of unequal length, are filled up with empty text.

@@ -1,4 +1,4 @@
-"""The model folder: two JSON files and one array file. See docs/model-folder.md."""
+"""The model folder: two JSON files and one array file. See docs/training.md."""
 
 import dataclasses
 import hashlib
@@ -45,6 +45,8 @@ def read_config(folder: Path) -> Config:
                 f"{folder} has format version {version} and this manet_tf reads up to "
                 f"{FORMAT_VERSION}: upgrade manet_tf"
             )
+        # A setting that a folder lacks takes its default, so a new setting's default
+        # must be the behaviour from before it existed.
         return Config().updated(content)
 
 

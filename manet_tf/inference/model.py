@@ -15,7 +15,7 @@ from manet_tf.inference import folder
 from manet_tf.inference.graph import PhraseGraph
 from manet_tf.inference.ordering import run_by_length
 from manet_tf.model.network import MANet
-from manet_tf.predictor import NARROW_TOP_K, WIDE_BEAM_SIZE, Predictor
+from manet_tf.predictor import Predictor, default_beam_size
 from manet_tf.results import Prediction, read_outputs
 from manet_tf.text.vocabulary import Vocabulary
 
@@ -53,15 +53,10 @@ class KeyphraseModel(Predictor):
         folder.write_weights(path, self.network, self.config.training.weights_dtype)
         folder.write_config(path, self.config)
 
-    def default_beam_size(self, top_k: int) -> int:
-        """The search's width when a call does not give one."""
-        own = self.config.search.beam_size
-        return own if top_k <= NARROW_TOP_K else max(WIDE_BEAM_SIZE, top_k)
-
     def _predict_many(
         self, documents: Iterator[Document], top_k: int, beam_size: int | None
     ) -> Iterator[Prediction]:
-        beam_size = beam_size or self.default_beam_size(top_k)
+        beam_size = beam_size or default_beam_size(top_k, self.config.search)
         batch_size = min(_MAX_BATCH, _MAX_HYPOTHESES // beam_size)
         predict = partial(self._run, top_k=top_k, beam_size=beam_size)
         return run_by_length(predict, documents, batch_size)

@@ -26,7 +26,8 @@ _NOTICE_OPENING = _any(
 )
 # Initials and "B.V." do not end a notice. "Ltd" does: it often has no full stop.
 _NOTICE_REST = r"(?: [A-Z]\. |\.\S|[^.])*?(?:Ltd\.?|\.\s|\.?$)"
-_NOTICE = rf"{_NOTICE_OPENING}{_NOTICE_REST}(?:\s*on behalf of{_NOTICE_REST})?"
+_NOTICE_TAIL = rf"\s*(?:{_YEAR}\.|(?:on behalf of|and) {_NOTICE_REST})"
+_NOTICE = f"{_NOTICE_OPENING}{_NOTICE_REST}(?:{_NOTICE_TAIL})*"
 _NO_ABSTRACT = (
     r"\[?(?i:no abstract(?: is)? (?:available|provided)"
     r"|abstract (?:not |un)available)\.?\]?"

@@ -1,4 +1,4 @@
-"""A new, untrained model for a corpus."""
+"""The model that a run starts from."""
 
 import logging
 from collections.abc import Iterable
@@ -40,4 +40,12 @@ def build(
             config.network.embedding_size,
         )
         table.assign(vectors)
+    return model
+
+
+def rebuild(base: KeyphraseModel, config: Config) -> KeyphraseModel:
+    """The vocabulary and weights of `base` under other settings, freshly seeded."""
+    keras.utils.set_random_seed(config.training.seed)
+    model = KeyphraseModel(config, base.vocabulary)
+    model.network.set_weights(base.network.get_weights())
     return model

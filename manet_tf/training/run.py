@@ -4,22 +4,28 @@ import itertools
 import logging
 import math
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import keras
 
-from manet_tf.config import Config, TrainingConfig, read_settings
+from manet_tf.config import Config, TrainingConfig
 from manet_tf.corpus.document import Document, DocumentLike
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
 from manet_tf.inference.loading import load_folder
 from manet_tf.inference.model import KeyphraseModel
-from manet_tf.training.building import build
+from manet_tf.training.building import build, rebuild
 from manet_tf.training.checkpoint import Progress, restore_checkpoint, save_checkpoint
 from manet_tf.training.corpus import LabelledCorpus
 from manet_tf.training.dataset import encoded_dataset, epoch_batches, make_dataset
+from manet_tf.training.settings import (
+    ConfigLike,
+    as_settings,
+    fine_tuning_config,
+    require_unchanged,
+)
 from manet_tf.training.supervisor import CHECKPOINT, Supervisor
 
 logger = logging.getLogger(__name__)
@@ -30,7 +36,7 @@ def train(
     output: StrPath,
     *,
     valid: Iterable[DocumentLike] | None = None,
-    config: Config | Mapping[str, Any] | StrPath | None = None,
+    config: ConfigLike = None,
     init: StrPath | None = None,
     resume: bool = False,
     max_minutes: float | None = None,
@@ -50,7 +56,7 @@ def train(
     deadline = time.monotonic() + 60 * (
         math.inf if max_minutes is None else max_minutes
     )
-    output, settings = Path(output), _settings(config)
+    output, settings = Path(output), as_settings(config)
     resuming = _holds_a_run(output, resume)
     corpus = LabelledCorpus(documents)
     valid_corpus = None if valid is None else LabelledCorpus(valid, "validation")
@@ -58,39 +64,42 @@ def train(
 
     if resuming:
         model = load_folder(output)
-        _require_same(
-            model.config, model.config.updated(settings), "the run in progress"
-        )
+        require_unchanged(model.config, settings)
     elif init is not None:
-        model = _for_fine_tuning(load_folder(init), settings)
+        base = load_folder(init)
+        model = rebuild(base, fine_tuning_config(base.config, settings))
     else:
         model = build(corpus, Config().updated(settings))
     training = model.config.training
     steps_per_epoch = math.ceil(len(corpus) / training.batch_size)
     total_steps = steps_per_epoch * training.epochs
     model.network.compile(_optimizer(training, total_steps))
+    valid_dataset = make_dataset(model, valid_corpus) if valid_corpus else None
 
     if resuming:
         progress = _restored(output, model, progress)
     else:
+        if init is not None and valid_dataset is not None:
+            # Tuned weights replace the given ones only if they are better.
+            progress.best_loss = model.network.evaluate(valid_dataset, verbose=0)
+            logger.info("Before tuning: validation loss %.2f.", progress.best_loss)
         (output / CHECKPOINT).parent.mkdir(parents=True, exist_ok=True)
         model.save(output, overwrite=True)
         save_checkpoint(output / CHECKPOINT, model.network, progress)
 
     if not progress.finished:
-        start = progress.step
-        batches = lambda: _batches_from(start, model, corpus, steps_per_epoch)  # noqa: E731
+        batches = partial(_batches_from, progress.step, model, corpus, steps_per_epoch)
         supervisor = Supervisor(
             model,
             output,
             progress,
-            valid=make_dataset(model, valid_corpus) if valid_corpus else None,
+            valid=valid_dataset,
             steps_per_epoch=steps_per_epoch,
             deadline=deadline,
         )
         model.network.fit(
             encoded_dataset(model, batches),
-            steps_per_epoch=total_steps - start,
+            steps_per_epoch=total_steps - progress.step,
             callbacks=[supervisor],
             shuffle=False,
             verbose=0,
@@ -102,16 +111,6 @@ def train(
             "Out of time. %s holds the best model so far, and can resume.", output
         )
     return load_folder(output)
-
-
-def _settings(config: Config | Mapping[str, Any] | StrPath | None) -> Mapping[str, Any]:
-    if isinstance(config, Config):
-        return config.to_dict()
-    if config is None or isinstance(config, Mapping):
-        settings = config or {}
-    else:
-        settings = read_settings(config)
-    return settings
 
 
 def _holds_a_run(output: Path, resume: bool) -> bool:
@@ -131,43 +130,6 @@ def _holds_a_run(output: Path, resume: bool) -> bool:
             f"{output} is not empty and holds no run: choose another folder"
         )
     return False
-
-
-def _for_fine_tuning(
-    base: KeyphraseModel, settings: Mapping[str, Any]
-) -> KeyphraseModel:
-    start = Config(base.config.text, base.config.network, base.config.search)
-    config = start.updated(read_settings("finetune")).updated(settings)
-    _require_same(start, config, "the model to fine-tune", _FIXED_BY_WEIGHTS)
-    keras.utils.set_random_seed(config.training.seed)
-    model = KeyphraseModel(config, base.vocabulary)
-    model.network.set_weights(base.network.get_weights())
-    return model
-
-
-_FIXED_BY_WEIGHTS = {
-    "input_vocabulary",
-    "output_vocabulary",
-    "token_features",
-    "embedding_size",
-    "width",
-    "heads",
-    "feed_forward_size",
-    "selective_read",
-}
-
-
-def _require_same(
-    old: Config, new: Config, owner: str, only: set[str] | None = None
-) -> None:
-    wanted = new.to_dict()
-    for section, values in old.to_dict().items():
-        for name, value in values.items():
-            if value != wanted[section][name] and (only is None or name in only):
-                raise ManetError(
-                    f"{section}.{name} is {value!r} in {owner} and cannot become "
-                    f"{wanted[section][name]!r}"
-                )
 
 
 def _restored(output: Path, model: KeyphraseModel, fresh: Progress) -> Progress:

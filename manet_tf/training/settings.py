@@ -1,0 +1,54 @@
+"""Which settings a run may choose, when it starts from a model or resumes."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from manet_tf.config import Config, read_settings
+from manet_tf.errors import ManetError
+from manet_tf.files import StrPath
+
+Settings = Mapping[str, Any]
+ConfigLike = Config | Settings | StrPath | None
+
+_FIXED_BY_WEIGHTS = {
+    "text.input_vocabulary",
+    "text.output_vocabulary",
+    "text.token_features",
+    "network.embedding_size",
+    "network.width",
+    "network.heads",
+    "network.feed_forward_size",
+    "network.selective_read",
+}
+
+
+def as_settings(config: ConfigLike) -> Settings:
+    if isinstance(config, Config):
+        return config.to_dict()
+    if config is None or isinstance(config, Mapping):
+        return config or {}
+    return read_settings(config)
+
+
+def fine_tuning_config(base: Config, settings: Settings) -> Config:
+    start = Config(base.text, base.network, base.search)
+    config = start.updated(read_settings("finetune")).updated(settings)
+    for name, old, new in _changes(start, config):
+        if name in _FIXED_BY_WEIGHTS:
+            raise ManetError(
+                f"{name} is {old!r} in the model to fine-tune, not {new!r}"
+            )
+    return config
+
+
+def require_unchanged(running: Config, settings: Settings) -> None:
+    for name, old, new in _changes(running, running.updated(settings)):
+        raise ManetError(f"{name} is {old!r} in the run in progress, not {new!r}")
+
+
+def _changes(old: Config, new: Config) -> Iterator[tuple[str, Any, Any]]:
+    wanted = new.to_dict()
+    for section, values in old.to_dict().items():
+        for name, value in values.items():
+            if value != wanted[section][name]:
+                yield f"{section}.{name}", value, wanted[section][name]
