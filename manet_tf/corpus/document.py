@@ -1,8 +1,9 @@
 """A paper, as the rest of the package sees it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Any
 
 from manet_tf.errors import ManetError
@@ -10,7 +11,10 @@ from manet_tf.errors import ManetError
 
 @dataclass(frozen=True)
 class Document:
-    """A title and an abstract, with the authors' keywords if they are known."""
+    """A title and an abstract, with the authors' keywords if they are known.
+
+    None and NaN count as empty, and keywords may be one string with `;` between them.
+    """
 
     title: str = ""
     abstract: str = ""
@@ -21,29 +25,14 @@ class Document:
         object.__setattr__(self, "title", _text(self.title, "title"))
         object.__setattr__(self, "abstract", _text(self.abstract, "abstract"))
         object.__setattr__(self, "keywords", _keywords(self.keywords))
+        if is_missing(self.id):
+            object.__setattr__(self, "id", None)
+        elif isinstance(self.id, Integral):  # NumPy's integers are not JSON's
+            object.__setattr__(self, "id", int(self.id))
 
 
-DocumentLike = Document | Mapping[str, Any]
-
-
-def as_document(record: DocumentLike) -> Document:
-    if isinstance(record, Document):
-        return record
-    if not isinstance(record, Mapping):
-        raise ManetError(
-            "a document must be a record with a title or an abstract, "
-            f"not {type(record).__name__}"
-        )
-    fields = {str(key).strip().lower(): value for key, value in record.items()}
-    if "title" not in fields and "abstract" not in fields:
-        found = ", ".join(map(str, record)) or "no keys"
-        raise ManetError(f"the record has no 'title' or 'abstract' (found: {found})")
-    return Document(
-        title=fields.get("title", ""),
-        abstract=fields.get("abstract", ""),
-        keywords=fields.get("keywords", ()),
-        id=None if _is_missing(fields.get("id")) else fields["id"],
-    )
+# A bare string is an abstract.
+DocumentLike = Document | Mapping[str, Any] | str
 
 
 def encode(text: str) -> bytes:
@@ -51,27 +40,26 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", errors="replace")
 
 
-def _is_missing(value: object) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
+def is_missing(value: object) -> bool:
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")  # pandas
 
 
 def _text(value: object, name: str) -> str:
-    if _is_missing(value):
+    if isinstance(value, str):
+        return value
+    if is_missing(value):
         return ""
-    if not isinstance(value, str):
-        raise ManetError(f"{name} must be text, not {type(value).__name__}")
-    return value
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return str(value)  # a spreadsheet makes a number of the title "1984"
+    raise ManetError(f"{name} must be text, not {type(value).__name__}")
 
 
 def _keywords(value: object) -> tuple[str, ...]:
-    if _is_missing(value):
-        return ()
-    if isinstance(value, str):
-        value = value.split(";")
-    if not isinstance(value, list | tuple):
-        raise ManetError(
-            "keywords must be a list or a ';'-separated string, "
-            f"not {type(value).__name__}"
-        )
-    stripped = (_text(keyword, "a keyword").strip() for keyword in value)
+    if isinstance(value, Mapping | bytes):
+        raise ManetError("keywords must be a list or a ';'-separated string")
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        value = _text(value, "keywords").split(";")
+    stripped = (" ".join(_text(keyword, "a keyword").split()) for keyword in value)
     return tuple(keyword for keyword in stripped if keyword)

@@ -1,59 +1,65 @@
-"""Lines of UTF-8 text from a plain or compressed file, or standard input."""
+"""Bytes as text, and text as numbered lines of bounded length."""
 
-import gzip
+import codecs
+import io
 import json
-import lzma
-import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import Any
+from typing import BinaryIO, TextIO
 
+from manet_tf.corpus.sources import READ_ERRORS, cause_of, find_sources, open_bytes
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
 
-STANDARD_INPUT = "-"
-MAX_LINE_BYTES = 64 * 2**20
+MAX_RECORD_CHARACTERS = 2**23
+TOO_LONG = f"the record is over {MAX_RECORD_CHARACTERS:,} characters"
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeDecodeError):
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# A stream cannot be read twice to try two encodings, and Windows-1252 text is all but
+# never valid UTF-8, so each byte that is not takes its Windows meaning.
+_WINDOWS_FALLBACK = "manet_tf.windows-1252"
+codecs.register_error(_WINDOWS_FALLBACK, _as_windows_1252)
+
+
+def decode(
+    head: bytes, stream: BinaryIO, encoding: str | None = None
+) -> tuple[str, TextIO]:
+    """The first characters and the whole text. Every line end becomes "\\n"."""
+    errors = "strict"
+    if encoding is None:
+        encoding = json.detect_encoding(head)  # BOMs, and UTF-16 or -32 without one
+        errors = _WINDOWS_FALLBACK if encoding.startswith("utf-8") else "strict"
+    try:
+        sample = io.TextIOWrapper(io.BytesIO(head), encoding, "replace").read()
+        return sample.lstrip("\ufeff"), io.TextIOWrapper(stream, encoding, errors)
+    except (LookupError, UnicodeError) as error:
+        raise ManetError(f"cannot use the encoding {encoding!r}: {error}") from error
+
+
+def numbered_lines(text: TextIO) -> Iterator[tuple[int, str]]:
+    """Lines without their ends. An overlong one is cut just past the limit."""
+    limit = MAX_RECORD_CHARACTERS + 2
+    for number, line in enumerate(iter(lambda: text.readline(limit), ""), start=1):
+        rest = line
+        while len(rest) == limit and not rest.endswith("\n"):
+            rest = text.readline(limit)
+        # Joined exports have a BOM at the start of each part.
+        yield number, line.removesuffix("\n").lstrip("\ufeff")
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[str, str]]:
-    """Yields each line's place (`file:number`, for messages) and its text."""
-    name = "standard input" if path == STANDARD_INPUT else path
-    try:
-        with _open(path) as file:
-            lines = iter(lambda: file.readline(MAX_LINE_BYTES + 1), b"")
-            for number, line in enumerate(lines, start=1):
-                place = f"{name}:{number}"
-                yield place, _decode(line, place)
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise ManetError(f"cannot read {name}: {cause}") from error
-
-
-def parse_json(line: str, place: str) -> Any:
-    try:
-        return json.loads(line)
-    except RecursionError as error:
-        raise ManetError(f"{place}: the JSON is nested too deeply") from error
-    except ValueError as error:
-        cause = getattr(error, "msg", error)
-        raise ManetError(
-            f"{place}: not JSON Lines, which has one JSON object a line ({cause})"
-        ) from error
-
-
-def _open(path: StrPath) -> AbstractContextManager[Any]:
-    if path == STANDARD_INPUT:
-        return nullcontext(sys.stdin.buffer)
-    opener: Any = {".gz": gzip.open, ".xz": lzma.open}.get(Path(path).suffix, open)
-    return opener(path, "rb")
-
-
-def _decode(line: bytes, place: str) -> str:
-    if len(line) > MAX_LINE_BYTES:
-        raise ManetError(f"{place}: the line is over {MAX_LINE_BYTES // 2**20} MiB")
-    try:
-        return line.decode("utf-8-sig").rstrip("\r\n")
-    except UnicodeDecodeError as error:
-        raise ManetError(f"{place}: not UTF-8 text; save it as UTF-8") from error
+    """Each line's place (`file:number`, for messages) and its text."""
+    for source in find_sources(path):
+        with open_bytes(source) as opened:
+            try:
+                for number, line in numbered_lines(decode(*opened)[1]):
+                    yield f"{source.name}:{number}", line
+            except READ_ERRORS as error:
+                raise ManetError(
+                    f"cannot read {source.name}: {cause_of(error)}"
+                ) from error

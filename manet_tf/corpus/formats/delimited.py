@@ -1,0 +1,127 @@
+"""CSV and TSV, with any of the usual separators."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TextIO
+
+from manet_tf.corpus.columns import Columns
+from manet_tf.corpus.formats import tables
+from manet_tf.corpus.formats.tables import Row
+from manet_tf.corpus.lines import MAX_RECORD_CHARACTERS, TOO_LONG, numbered_lines
+from manet_tf.corpus.records import RawRecord
+
+_SEPARATORS = ",;\t|"
+
+
+class Layout(NamedTuple):
+    separator: str
+    header: Row
+
+
+def first_rows(sample: str) -> Iterator[tuple[str, list[Row]]]:
+    """The sample's first lines, split by each separator in turn."""
+    # Scopus's reference lists are over the module's default limit.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS + 2))
+    filled = (pair for pair in numbered_lines(io.StringIO(sample)) if pair[1].strip())
+    lines = list(islice(filled, tables.HEADER_SEARCH_ROWS))
+    for separator in _SEPARATORS:
+        rows = [
+            Row(n, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+            for n, line in lines
+        ]
+        yield separator, rows
+
+
+def find_layout(sample: str, columns: Columns) -> Layout | None:
+    headers = ((s, tables.best_header(rows, columns)) for s, rows in first_rows(sample))
+    layouts = [Layout(separator, header) for separator, header in headers if header]
+    return max(
+        layouts,
+        key=lambda it: tables.header_merit(it.header.cells, columns),
+        default=None,
+    )
+
+
+def read_delimited(
+    name: str, text: TextIO, layout: Layout, columns: Columns
+) -> Iterator[RawRecord]:
+    lines = islice(numbered_lines(text), layout.header.line, None)
+    # Web of Science never quotes, so its quotation marks are text.
+    is_wos = layout.separator == "\t" and {"PT", "TI"} <= {
+        c.upper() for c in layout.header.cells
+    }
+    if is_wos:
+        rows: Iterator[Row] = (Row(number, line.split("\t")) for number, line in lines)
+    else:
+        rows = _quoted_rows(lines, layout.separator, len(layout.header.cells))
+    mended = (_without_spare_funding_cells(row, layout.header.cells) for row in rows)
+    return tables.table_records(name, layout.header, mended, columns)
+
+
+def _without_spare_funding_cells(row: Row, header: Sequence[str]) -> Row:
+    """Scopus has a "Funding Text" column for each text, so joined files are ragged."""
+    spare = len(row.cells) - len(header)
+    if spare <= 0 or not row.cells[-1].startswith("2-s2.0-"):
+        return row
+    funding = [
+        n for n, name in enumerate(header) if name.lower().startswith("funding text")
+    ]
+    if not funding:
+        return row
+    start, end = funding[-1], funding[-1] + spare + 1
+    texts = "; ".join(filter(None, row.cells[start:end]))
+    return row._replace(cells=[*row.cells[:start], texts, *row.cells[end:]])
+
+
+def _quoted_rows(
+    lines: Iterator[tuple[int, str]], separator: str, width: int
+) -> Iterator[Row]:
+    """A stray quote spoils its own line only: the lines it swallowed are read again."""
+    again: deque[tuple[int, str]] = deque()
+    taken: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while size <= MAX_RECORD_CHARACTERS:
+            item = again.popleft() if again else next(lines, None)
+            if item is None:
+                return
+            taken.append(item)
+            size += len(item[1])
+            yield item[1] + "\n"
+
+    while True:
+        taken.clear()
+        try:
+            cells = next(
+                csv.reader(
+                    feed(), delimiter=separator, skipinitialspace=True, strict=True
+                ),
+                None,
+            )
+        except csv.Error:
+            cells = None
+        if not taken:
+            return
+        number, line = taken[0]
+        if cells is not None and (len(taken) == 1 or len(cells) == width):
+            yield Row(number, cells)
+            continue
+        bare = line.split(separator)
+        if separator == "\t" and len(bare) == width:
+            yield Row(number, bare)  # many TSV writers do not quote at all
+        elif cells is not None:
+            yield Row(number, cells)
+            continue
+        else:
+            too_long = len(line) > MAX_RECORD_CHARACTERS
+            problem = TOO_LONG if too_long else "a quotation mark is not closed"
+            yield Row(
+                number,
+                [] if too_long else next(csv.reader([line], delimiter=separator)),
+                problem,
+            )
+        again.extendleft(reversed(taken[1:]))

@@ -1,0 +1,137 @@
+"""From the names that users give to the bytes behind them."""
+
+import gzip
+import io
+import logging
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from manet_tf.errors import ManetError
+from manet_tf.files import StrPath
+
+logger = logging.getLogger(__name__)
+
+STANDARD_INPUT = "-"
+READ_ERRORS = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error)
+
+_HEAD_BYTES = 2**18
+_COMPRESSED = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
+_HUB_FILE = re.compile(r"hf:/+datasets/([^/@]+/[^/@]+)(?:@([^/]+))?/(.+)")
+_FOLDER_SUFFIXES = frozenset(
+    ".bib .ciw .csv .json .jsonl .md .nbib .ndjson .ris .tab .tsv .txt .xlsx".split()
+)
+
+
+class Source(NamedTuple):
+    name: str  # for messages
+    path: Path | None  # None is standard input
+
+    @property
+    def suffix(self) -> str:
+        return Path(re.sub(r"\.(gz|xz)$", "", self.name.lower())).suffix
+
+
+def find_sources(*names: StrPath) -> list[Source]:
+    """Expands folders, fetches `hf://datasets/...` files, and checks that all exist."""
+    sources = []
+    for name in map(str, names):
+        if name == STANDARD_INPUT:
+            sources.append(Source("standard input", None))
+        elif name.startswith("hf:/"):
+            sources.append(Source(name, _download(name)))
+        elif Path(name).is_dir():
+            sources += _folder(Path(name))
+        elif Path(name).exists():
+            sources.append(Source(name, Path(name)))
+        else:
+            raise ManetError(f"no such file: {name}")
+    return sources
+
+
+@contextmanager
+def open_bytes(source: Source) -> Iterator[tuple[bytes, BinaryIO]]:
+    """The first bytes and the whole stream, decompressed. Pipes work too."""
+    with ExitStack() as stack:
+        try:
+            raw = (
+                stack.enter_context(source.path.open("rb"))
+                if source.path
+                else sys.stdin.buffer
+            )
+            head, stream = _peek(raw)
+            for magic, decompress in _COMPRESSED.items():
+                if head.startswith(magic):
+                    opener: Any = decompress
+                    head, stream = _peek(stack.enter_context(opener(stream, "rb")))
+        except READ_ERRORS as error:
+            raise ManetError(f"cannot read {source.name}: {cause_of(error)}") from error
+        yield head, stream
+
+
+def cause_of(error: Exception) -> str:
+    return " ".join(str(getattr(error, "strerror", None) or error).split())[:300]
+
+
+def _peek(stream: Any) -> tuple[bytes, BinaryIO]:
+    head = stream.read(_HEAD_BYTES)
+    return head, io.BufferedReader(_Replayed(head, stream))
+
+
+class _Replayed(io.RawIOBase):
+    def __init__(self, head: bytes, rest: io.BufferedIOBase) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or self._rest.readinto1(buffer)
+
+
+def _folder(folder: Path) -> list[Source]:
+    files = [
+        Source(str(path), path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        # Hidden files, and the lock file of a workbook that is open in Excel.
+        and not any(
+            part.startswith((".", "~$")) for part in path.relative_to(folder).parts
+        )
+    ]
+    known = [source for source in files if source.suffix in _FOLDER_SUFFIXES]
+    if not known:
+        raise ManetError(
+            f"{folder} holds no file ending in {' '.join(sorted(_FOLDER_SUFFIXES))}"
+        )
+    if skipped := [
+        source.name for source in files if source.suffix not in _FOLDER_SUFFIXES
+    ]:
+        logger.warning(
+            "Skipped %d files of other types, such as %s.", len(skipped), skipped[0]
+        )
+    return known
+
+
+def _download(name: str) -> Path:
+    import huggingface_hub  # slow to import
+
+    parts = _HUB_FILE.fullmatch(name)
+    if not parts:
+        raise ManetError(
+            f"expected hf://datasets/OWNER/NAME[@REVISION]/FILE, not {name}"
+        )
+    repository, revision, file = parts.groups()
+    try:
+        return Path(
+            huggingface_hub.hf_hub_download(
+                repository, file, repo_type="dataset", revision=revision
+            )
+        )
+    except Exception as error:  # the hub's and its HTTP library's share no base
+        raise ManetError(f"cannot download {name}: {cause_of(error)}") from error
