@@ -70,7 +70,7 @@ class ExportedModel(Predictor):
             },
         )
 
-    def _predict_many(
+    def _rank(
         self, documents: Iterator[Document], top_k: int, beam_size: int | None
     ) -> Iterator[Prediction]:
         signature = choose_signature(top_k, beam_size)

@@ -10,12 +10,19 @@ import tensorflow as tf
 from manet_tf.config import FEATURE_BINS, Config
 from manet_tf.corpus.document import Document, encode
 from manet_tf.errors import ManetError
+from manet_tf.explanation import Explanation
 from manet_tf.files import StrPath
 from manet_tf.inference import folder
 from manet_tf.inference.graph import PhraseGraph
+from manet_tf.inference.inspection import Inspector
 from manet_tf.inference.ordering import run_by_length
 from manet_tf.model.network import MANet
-from manet_tf.predictor import Predictor, default_beam_size
+from manet_tf.predictor import (
+    MAX_SEARCH_SIZE,
+    Predictor,
+    default_beam_size,
+    whole_number,
+)
 from manet_tf.results import Prediction, read_outputs
 from manet_tf.text.vocabulary import Vocabulary
 
@@ -43,6 +50,16 @@ class KeyphraseModel(Predictor):
             feature_bins=[FEATURE_BINS[name] for name in config.text.token_features],
         )
 
+    def explain(
+        self, title: str = "", abstract: str = "", *, top_k: int = 10
+    ) -> Explanation:
+        """One paper's keyphrases, with their gate, copy attention and p_gen."""
+        top_k = whole_number(top_k, "top_k", 1, MAX_SEARCH_SIZE)
+        beam_size = default_beam_size(top_k, self.config.search)
+        return self._inspector.explain(
+            Document(title, abstract), top_k, beam_size, self.name
+        )
+
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes a self-contained model folder, which `load` opens."""
         path = Path(path)
@@ -53,7 +70,7 @@ class KeyphraseModel(Predictor):
         folder.write_weights(path, self.network, self.config.training.weights_dtype)
         folder.write_config(path, self.config)
 
-    def _predict_many(
+    def _rank(
         self, documents: Iterator[Document], top_k: int, beam_size: int | None
     ) -> Iterator[Prediction]:
         beam_size = beam_size or default_beam_size(top_k, self.config.search)
@@ -71,12 +88,19 @@ class KeyphraseModel(Predictor):
             tf.constant(beam_size),
         )
         lists = {name: tensor.numpy().tolist() for name, tensor in outputs.items()}
-        return read_outputs(lists | {"model": [self.name] * len(batch)}, batch)
+        return read_outputs(lists | {"model": [self.name] * len(batch)}, batch, top_k)
 
     @cached_property
     def _function(self) -> Any:
         texts, size = tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.int32)
-        graph = PhraseGraph(self.network, self.vocabulary, self.config)
         return tf.function(
-            graph, input_signature=[texts, texts, size, size], autograph=False
+            self._graph, input_signature=[texts, texts, size, size], autograph=False
         )
+
+    @cached_property
+    def _graph(self) -> PhraseGraph:
+        return PhraseGraph(self.network, self.vocabulary, self.config)
+
+    @cached_property
+    def _inspector(self) -> Inspector:
+        return Inspector(self.network, self._graph)

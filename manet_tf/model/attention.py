@@ -81,13 +81,22 @@ class AttentionBlock(ConfiguredLayer):
         self.residual.build(queries_shape)
 
     def call(self, queries: Tensor, context: Tensor, valid: Tensor) -> Tensor:
-        matched = self.attention(queries, context, attention_mask=valid[:, None, :])
+        matched = self._match(queries, context, valid)
         if self.gated:
-            gate = self.gate(keras.ops.concatenate([queries, matched], axis=-1))
-            mixed = matched + gate * (queries - matched)
+            mixed = matched + self._gate(queries, matched) * (queries - matched)
         else:
             mixed = queries + self.scale * matched
         return self.residual(self.norm(mixed))
+
+    def gate_values(self, queries: Tensor, context: Tensor, valid: Tensor) -> Tensor:
+        """[batch, q, width]: 1 keeps a query, and 0 replaces it by its match."""
+        return self._gate(queries, self._match(queries, context, valid))
+
+    def _match(self, queries: Tensor, context: Tensor, valid: Tensor) -> Tensor:
+        return self.attention(queries, context, attention_mask=valid[:, None, :])
+
+    def _gate(self, queries: Tensor, matched: Tensor) -> Tensor:
+        return self.gate(keras.ops.concatenate([queries, matched], axis=-1))
 
     def compute_output_shape(self, queries_shape: Shape) -> Shape:
         return queries_shape

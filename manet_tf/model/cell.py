@@ -72,6 +72,13 @@ class PointerGeneratorCell(ConfiguredLayer):
         self, embedded: Tensor, previous: Tensor, state: Tensor, memory: Memory
     ) -> tuple[Tensor, Tensor]:
         memory = Memory(*memory)  # a saved functional graph gives it back as a list
+        emission, state = self.advance(embedded, previous, state, memory)
+        return self._mixture(emission, memory.copy_ids), state
+
+    def advance(
+        self, embedded: Tensor, previous: Tensor, state: Tensor, memory: Memory
+    ) -> tuple[Emission, Tensor]:
+        """One step, short of mixing the two distributions."""
         inputs = self.read(embedded, previous, memory)
         batch, rows, size = ops.shape(inputs)
         _, lstm_state = self.lstm.cell(
@@ -81,8 +88,7 @@ class PointerGeneratorCell(ConfiguredLayer):
         state = ops.reshape(
             ops.concatenate(lstm_state, axis=-1), (batch, rows, 2 * self.width)
         )
-        emission = self.emit(inputs, state[:, :, : self.width], memory)
-        return self._mixture(emission, memory.copy_ids), state
+        return self.emit(inputs, state[:, :, : self.width], memory), state
 
     def remember(self, states: Tensor, copy_ids: Tensor) -> Memory:
         return Memory(states, *self.attention.project(states), copy_ids)

@@ -1,0 +1,66 @@
+"""`manet explain`."""
+
+import logging
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import manet_tf
+from manet_tf import Document, ManetError
+from manet_tf.cli import options
+from manet_tf.explanation import page
+from manet_tf.files import atomic_write
+
+logger = logging.getLogger(__name__)
+
+
+def explain(
+    output: Annotated[Path, Option("--output", "-o", help="The .html page to write.")],
+    files: options.FilesArgument = None,
+    title: options.TitleOption = None,
+    abstract: options.AbstractOption = None,
+    top_k: Annotated[
+        int, Option(min=1, max=200, help="Phrases for each document.")
+    ] = 10,
+    limit: Annotated[int, Option(min=1, help="The most documents on the page.")] = 20,
+    model: options.ModelOption = None,
+    title_column: options.TitleColumn = None,
+    abstract_column: options.AbstractColumn = None,
+    id_column: options.IdColumn = None,
+    encoding: options.EncodingOption = None,
+) -> None:
+    """Write a page that shows why the model chose each phrase."""
+    options.require_text_or_files(files, title, abstract)
+    if output.suffix.lower() not in (".html", ".htm") or not output.parent.is_dir():
+        raise ManetError(
+            f"--output must be an .html file in an existing folder, not {output}"
+        )
+    documents = [Document(title or "", abstract or "")]
+    if files:
+        read = manet_tf.read_documents(
+            *files,
+            title_column=title_column,
+            abstract_column=abstract_column,
+            id_column=id_column,
+            encoding=encoding,
+        )
+        documents = list(islice(read, limit + 1))
+    if len(documents) > limit:
+        logger.warning("Showing the first %d documents; --limit shows more.", limit)
+
+    loaded = manet_tf.load(model)
+    if not isinstance(loaded, manet_tf.KeyphraseModel):
+        raise ManetError(
+            f"{model} is an export, which hides its attention; give a model folder"
+        )
+    explanations = []
+    for document in documents[:limit]:
+        explanations.append(
+            loaded.explain(document.title, document.abstract, top_k=top_k)
+        )
+        explanations[-1].prediction.document = document  # for its id
+    with atomic_write(output) as file:
+        file.write(page(explanations).encode())
+    print(output)

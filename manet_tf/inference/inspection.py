@@ -1,0 +1,92 @@
+"""Replaying a prediction to read the gate, the copy attention and p_gen."""
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from manet_tf.corpus.document import Document, encode
+from manet_tf.explanation import Explanation
+from manet_tf.inference.candidates import look_up
+from manet_tf.inference.graph import PhraseGraph
+from manet_tf.keyphrase import FIELDS, Span
+from manet_tf.model.network import MANet
+from manet_tf.results import read_outputs
+from manet_tf.text.source import Source
+from manet_tf.text.tokenizer import character_offsets
+from manet_tf.text.vocabulary import PAD, START
+
+
+class Inspector:
+    def __init__(self, network: MANet, graph: PhraseGraph) -> None:
+        self._network = network
+        self._graph = graph
+        self._gated = network.encoder.get_layer("abstract_match_title")
+        self._gate_inputs = keras.Model(network.encoder.input, self._gated.input)
+        texts, size = tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.int32)
+        self._function = tf.function(
+            self._trace, input_signature=[texts, texts, size, size], autograph=False
+        )
+
+    def explain(
+        self, document: Document, top_k: int, beam_size: int, model: str
+    ) -> Explanation:
+        fields = ([encode(document.title)], [encode(document.abstract)])
+        outputs = self._function(*map(tf.constant, (*fields, top_k, beam_size)))
+        lists = {name: tensor.numpy().tolist() for name, tensor in outputs.items()}
+        (prediction,) = read_outputs(lists | {"model": [model]}, [document], top_k)
+
+        # With one document there is no padding but each field's END marker.
+        tokens = [
+            Span(field, start, end)
+            for field in FIELDS
+            for start, end in zip(
+                *(lists[f"{field}_{side}"][0][:-1] for side in ("starts", "ends")),
+                strict=True,
+            )
+        ]
+        markers = [len(lists["title_starts"][0]) - 1, -1]
+        found = slice(len(prediction))
+        p_gen = [
+            [(word.decode(), p) for word, p in zip(words, values, strict=True) if word]
+            for words, values in zip(
+                lists["words"][0][found], lists["p_gen"][0][found], strict=True
+            )
+        ]
+        copied = np.delete(outputs["copied"][0].numpy(), markers, axis=1)[
+            found
+        ].tolist()
+        return Explanation(prediction, tokens, lists["gate"][0][:-1], copied, p_gen)
+
+    def _trace(
+        self,
+        titles: tf.Tensor,
+        abstracts: tf.Tensor,
+        top_k: tf.Tensor,
+        beam_size: tf.Tensor,
+    ) -> dict[str, tf.Tensor]:
+        source = self._graph.source_encoder(titles, abstracts)
+        outputs, phrases = self._graph.search(source, top_k, beam_size)
+        inputs = {name: source.inputs[name] for name in self._network.encoder.input}
+        gate = self._gated.gate_values(*self._gate_inputs(inputs, training=False))
+        outputs["gate"] = tf.reduce_mean(gate, axis=-1)
+        for field, tokens in zip(FIELDS, (source.title, source.abstract), strict=True):
+            outputs[f"{field}_starts"] = character_offsets(tokens.text, tokens.starts)
+            outputs[f"{field}_ends"] = character_offsets(tokens.text, tokens.ends)
+        outputs["words"] = look_up(
+            phrases, self._graph.output_words.words, source.words
+        )
+        return outputs | self._replay(source, phrases)
+
+    def _replay(self, source: Source, phrases: tf.Tensor) -> dict[str, tf.Tensor]:
+        memory, embed, state = self._graph.encode(source)
+        state = tf.repeat(state[:, None], tf.shape(phrases)[1], axis=1)
+        previous, p_gen, copied = tf.fill(tf.shape(phrases)[:2], START), [], []
+        for word in tf.unstack(phrases, axis=2):
+            emission, state = self._network.cell.advance(
+                embed(previous), previous, state, memory
+            )
+            is_word = tf.cast(word != PAD, tf.float32)[:, :, None]
+            copied.append(is_word * (1 - emission.p_gen) * emission.attention)
+            p_gen.append(emission.p_gen)
+            previous = word
+        return {"p_gen": tf.concat(p_gen, axis=2), "copied": tf.add_n(copied)}

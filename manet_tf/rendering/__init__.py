@@ -1,0 +1,1 @@
+"""Results as HTML, with no script and no outside file. All text is escaped."""
