@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 
 from manet_tf.config import Config
 from manet_tf.corpus.document import Document
-from manet_tf.corpus.jsonl import read_documents
+from manet_tf.corpus.reading import read_documents
 from manet_tf.errors import ManetError
 from manet_tf.evaluation.scoring import evaluate
-from manet_tf.results import Keyphrase, Prediction, Span
+from manet_tf.explanation import Explanation
+from manet_tf.keyphrase import Keyphrase, Span
+from manet_tf.results import Prediction
 from manet_tf.serving.client import Client
 from manet_tf.serving.status import ServerError
 from manet_tf.startup import import_tensorflow
@@ -36,6 +38,7 @@ __all__ = [
     "Client",
     "Config",
     "Document",
+    "Explanation",
     "Keyphrase",
     "KeyphraseModel",
     "MANet",

@@ -116,6 +116,7 @@ class SearchConfig(_Section):
     max_words: int = _number(6, 1, 20)
     # Above 1 it would raise scores, and the search's pruning would be unsound.
     one_word_weight: float = _number(1.0, 0.001, 1)
+    auto_threshold: float = _number(0.03, 0, 1)  # a run tunes it on its validation data
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,15 @@ from typing import BinaryIO
 StrPath = str | os.PathLike[str]
 
 
-def partial_path(path: Path) -> Path:
-    return path.with_name(path.name + ".partial")
-
-
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Writes beside `path` and renames once the bytes are on disk.
-
-    After an error `path` is untouched, and what was written stays in
-    `partial_path(path)` until the next write replaces it.
-    """
-    partial = partial_path(path)
-    with partial.open("wb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    """Writes beside `path`, and renames once the bytes are on disk."""
+    partial = path.with_name(path.name + ".partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,60 +1,49 @@
 """What a prediction holds. Never imports TensorFlow."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 from manet_tf.corpus.document import Document
-
-_FIELDS: tuple[Literal["title", "abstract"], ...] = ("title", "abstract")
-
-
-class Span(NamedTuple):
-    """One mention: `field[start:end]`, counted in characters."""
-
-    field: Literal["title", "abstract"]
-    start: int
-    end: int
-
-
-@dataclass(frozen=True)
-class Keyphrase:
-    """A phrase, with a score from 0 to 1 and its mentions in reading order.
-
-    `present` is false for a phrase that the text never spells out; it has no spans.
-    """
-
-    text: str
-    score: float
-    present: bool
-    spans: tuple[Span, ...] = ()
+from manet_tf.keyphrase import FIELDS, Keyphrase, Span
+from manet_tf.rendering import highlights
 
 
 class Prediction(list[Keyphrase]):
-    """One document's keyphrases, best first: a list, with three more attributes.
+    """One document's keyphrases, best first. A notebook shows them in their text.
 
     Attributes:
-        id: The document's id, or None.
+        document: What was read. `id` is its id, or None.
         model: The name of the model that made it.
         truncated: Whether the text went on past the model's length limit.
+        warnings: Such as "not English".
+        has_content: Whether the text gave any phrase, before the caller's filters.
+        auto_threshold: The score that `top_k="auto"` asks of a phrase.
     """
 
     def __init__(
         self,
         keyphrases: Iterable[Keyphrase] = (),
         *,
-        id: str | int | None = None,
+        document: Document | None = None,
         model: str = "",
         truncated: bool = False,
+        auto_threshold: float = 0.0,
     ) -> None:
         super().__init__(keyphrases)
-        self.id = id
+        self.document = document or Document()
         self.model = model
         self.truncated = truncated
+        self.warnings: tuple[str, ...] = ()
+        self.has_content = bool(self)
+        self.auto_threshold = auto_threshold
+
+    @property
+    def id(self) -> str | int | None:
+        return self.document.id
 
     def to_dict(self) -> dict[str, Any]:
         """The record that `manet predict` writes as a line of JSON."""
-        return {
+        record = {
             "id": self.id,
             "model": self.model,
             "truncated": self.truncated,
@@ -68,26 +57,32 @@ class Prediction(list[Keyphrase]):
                 for phrase in self
             ],
         }
+        return record | ({"warnings": list(self.warnings)} if self.warnings else {})
+
+    def _repr_html_(self) -> str:
+        return highlights.styled(highlights.highlighted(self.document, self))
 
 
 def read_outputs(
-    outputs: Mapping[str, Sequence[Any]], documents: Sequence[Document]
+    outputs: Mapping[str, Sequence[Any]], documents: Sequence[Document], top_k: int
 ) -> list[Prediction]:
     """Turns the graph's outputs, as nested lists, into one prediction a document."""
     predictions = []
     for row, document in enumerate(documents):
-        columns = (
-            outputs[name][row] for name in ("phrases", "scores", "present", "spans")
+        names = ("phrases", "scores", "present", "spans")
+        places = zip(*(outputs[name][row][:top_k] for name in names), strict=True)
+        prediction = Prediction(
+            (
+                Keyphrase(_text(text), score, present, _spans(spans))
+                for text, score, present, spans in places
+                if score > 0
+            ),
+            document=document,
+            model=_text(outputs["model"][row]),
+            truncated=outputs["truncated"][row],
+            auto_threshold=outputs["auto_threshold"][row],
         )
-        keyphrases = (
-            Keyphrase(_text(text), score, present, _spans(spans))
-            for text, score, present, spans in zip(*columns, strict=True)
-            if score > 0
-        )
-        model, truncated = _text(outputs["model"][row]), outputs["truncated"][row]
-        predictions.append(
-            Prediction(keyphrases, id=document.id, model=model, truncated=truncated)
-        )
+        predictions.append(prediction)
     return predictions
 
 
@@ -97,5 +92,5 @@ def _text(text: str | bytes) -> str:
 
 def _spans(rows: Iterable[Sequence[int]]) -> tuple[Span, ...]:
     return tuple(
-        Span(_FIELDS[field], start, end) for field, start, end in rows if field >= 0
+        Span(FIELDS[field], start, end) for field, start, end in rows if field >= 0
     )

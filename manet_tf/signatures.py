@@ -14,7 +14,15 @@ BASE_PATH = f"saved_models/{MODEL_NAME}"
 DEFAULT_SIGNATURE, WIDE_SIGNATURE = "serving_default", "beam_search"
 WIDTHS = {DEFAULT_SIGNATURE: NARROW_TOP_K, WIDE_SIGNATURE: WIDE_BEAM_SIZE}
 INPUTS = ("title", "abstract")
-OUTPUTS = ("phrases", "scores", "present", "spans", "truncated", "model")
+OUTPUTS = (
+    "phrases",
+    "scores",
+    "present",
+    "spans",
+    "truncated",
+    "model",
+    "auto_threshold",
+)
 MAX_SPANS = 16
 
 # These match max_batch_size and max_execution_batch_size in batching.config.
@@ -45,7 +53,4 @@ def read_reply(
         raise ManetError(
             f"the model is not one of manet_tf's: its outputs are {', '.join(outputs)}"
         )
-    predictions = read_outputs(outputs, documents)
-    for prediction in predictions:
-        del prediction[top_k:]
-    return predictions
+    return read_outputs(outputs, documents, top_k)

@@ -1,7 +1,9 @@
 import hypothesis
+import numpy as np
 import pytest
 
 import manet_tf
+from manet_tf.cli.app import run
 from manet_tf.startup import import_tensorflow
 from tests import toy
 
@@ -21,8 +23,6 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def untrained():
     """A tiny model whose weights are all random, the zero-initialised ones too."""
-    import numpy as np
-
     model = manet_tf.build(toy.documents(40), toy.config())
     rng = np.random.default_rng(0)
     for weight in model.network.weights:
@@ -51,3 +51,19 @@ def toy_model(toy_folder):
 @pytest.fixture(scope="session")
 def bundled():
     return manet_tf.load()
+
+
+@pytest.fixture
+def manet(capsys, monkeypatch, tmp_path, toy_model):
+    """Runs a command in this process, with the toy model as the default one."""
+    load = manet_tf.load
+    monkeypatch.setattr(
+        manet_tf, "load", lambda path: load(path) if path else toy_model
+    )
+    monkeypatch.chdir(tmp_path)
+    toy.write_jsonl(tmp_path / "in.jsonl", toy.documents(5, seed=9))
+
+    def call(*arguments):
+        return run(list(arguments)), *capsys.readouterr()
+
+    return call

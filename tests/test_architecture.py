@@ -9,12 +9,14 @@ PACKAGE = Path(manet_tf.__file__).parent
 # A package may import only those of a lower level.
 LEVELS = {
     "corpus": 0,
+    "rendering": 1,
     "model": 1,
     "text": 1,
     "inference": 2,
     "evaluation": 3,
     "export": 3,
-    "training": 3,
+    "tagging": 3,
+    "training": 4,
     "serving": 4,
     "cli": 5,
 }

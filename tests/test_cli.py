@@ -6,33 +6,13 @@ import sys
 
 import pytest
 
-import manet_tf
-from manet_tf.cli.app import run
 from tests import toy
 
 
-@pytest.fixture
-def manet(capsys, monkeypatch, tmp_path, toy_model):
-    """Runs a command in this process, with the toy model as the default one."""
-    load = manet_tf.load
-    monkeypatch.setattr(
-        manet_tf, "load", lambda path: load(path) if path else toy_model
-    )
-    monkeypatch.chdir(tmp_path)
-    toy.write_jsonl(tmp_path / "in.jsonl", toy.documents(5, seed=9))
-
-    def call(*arguments):
-        return run(list(arguments)), *capsys.readouterr()
-
-    return call
-
-
 def test_files_give_one_json_line_a_record(manet, tmp_path, toy_model, monkeypatch):
-    assert manet("predict", "in.jsonl", "-o", "out.jsonl", "--top-k", "2") == (
-        0,
-        "",
-        "",
-    )
+    summary = "5 records: 5 tagged (0 cut at the length limit), 0 empty, 0 broken.\n"
+    done = manet("predict", "in.jsonl", "-o", "out.jsonl", "--top-k", "2")
+    assert done == (0, "", summary)
     written = (tmp_path / "out.jsonl").read_text()
     for document, line in zip(
         toy.documents(5, seed=9), written.splitlines(), strict=True
@@ -55,18 +35,7 @@ def test_files_give_one_json_line_a_record(manet, tmp_path, toy_model, monkeypat
 
     stdin = io.TextIOWrapper(io.BytesIO((tmp_path / "in.jsonl").read_bytes()))
     monkeypatch.setattr(sys, "stdin", stdin)
-    assert manet("predict", "-", "--top-k", "2") == (0, written, "")
-
-
-def test_a_broken_record_loses_nothing(manet, tmp_path):
-    (tmp_path / "out.jsonl").write_text("earlier results")
-    with (tmp_path / "in.jsonl").open("a") as file:
-        file.write("{oops\n")
-    status, _, error = manet("predict", "in.jsonl", "-o", "out.jsonl")
-    assert status == 1
-    assert "in.jsonl:6: not JSON" in error and "out.jsonl.partial" in error
-    assert (tmp_path / "out.jsonl").read_text() == "earlier results"
-    assert len((tmp_path / "out.jsonl.partial").read_text().splitlines()) == 5
+    assert manet("predict", "-", "--top-k", "2") == (0, written, summary)
 
 
 def test_evaluate_scores_a_model_as_it_scores_that_models_file(manet):
@@ -99,7 +68,12 @@ def test_evaluate_reads_line_aligned_corpora_and_prints_the_rule(manet, tmp_path
         ("predict", "give either --title"),
         ("predict in.jsonl --title a", "give either --title"),
         ("predict none.jsonl", "no such file: none.jsonl"),
-        ("predict .", "cannot read .: Is a directory"),
+        ("predict in.jsonl -o out.pdf", "cannot write .pdf files"),
+        ("predict in.jsonl --resume", "needs the --output"),
+        ("predict in.jsonl --present-only --absent-only", "not both"),
+        ("predict in.jsonl --block none.txt", "no such file: none.txt"),
+        ("predict in.jsonl --encoding klingon", "cannot use the encoding"),
+        ("explain in.jsonl -o in.jsonl", "must be an .html file"),
         ("predict in.jsonl -o in.jsonl", "is also an input"),
         ("predict in.jsonl -o no/out.jsonl", "there is no folder no"),
         ("predict --title a --top-k 0", "--top-k"),
@@ -114,7 +88,6 @@ def test_evaluate_reads_line_aligned_corpora_and_prints_the_rule(manet, tmp_path
         ("train in.jsonl", "--output"),
         ("train in.jsonl -o run --config none", "no config none"),
         ("train in.jsonl -o run --epochs 0", "epochs must be at least 1"),
-        ("train - -o run", "not from '-'"),
     ],
 )
 def test_a_mistake_is_one_line(manet, command, message):

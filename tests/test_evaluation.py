@@ -93,7 +93,11 @@ def test_prediction_files_of_each_form(tmp_path, content):
     [
         (RANKINGS[:1], DOCUMENTS, "2 documents but 1 predictions"),
         (RANKINGS * 2, DOCUMENTS, "2 documents but 4 predictions"),
-        ([Prediction(id="b")], [Document("t", id="a")], "has id 'a' but"),
+        (
+            [Prediction(document=Document(id="b"))],
+            [Document("t", id="a")],
+            "has id 'a' but",
+        ),
         ([["a"]], [Document("t")], "no document has 'keywords'"),
         (["a; b", "c"], DOCUMENTS, "not a string"),
     ],

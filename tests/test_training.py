@@ -40,6 +40,15 @@ def test_a_tiny_model_learns_to_copy_unseen_words_and_generate_absent_ones(toy_m
     assert generated >= 28
 
 
+def test_a_run_tunes_how_many_phrases_to_return(toy_model):
+    assert toy_model.config.search.auto_threshold != toy.config().search.auto_threshold
+    counts = [
+        len(found)
+        for found in toy_model.predict_many(toy.documents(20, seed=6), top_k="auto")
+    ]
+    assert counts.count(2) >= 18
+
+
 def test_tensorboard_gets_the_curves(toy_folder):
     (events,) = (toy_folder / "training/logs").iterdir()
     records = tf.compat.v1.train.summary_iterator(str(events))

@@ -3,12 +3,15 @@
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
 from manet_tf import ManetError, __version__
 from manet_tf.cli.evaluate import evaluate
+from manet_tf.cli.explain import explain
 from manet_tf.cli.export import export
 from manet_tf.cli.predict import predict
 from manet_tf.cli.serve import serve
@@ -20,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict, train, evaluate, export, serve):
+for command in (predict, explain, train, evaluate, export, serve):
     app.command()(command)
 
 
@@ -40,17 +43,14 @@ def root(
 
 
 def main() -> None:
-    logger = logging.getLogger("manet_tf")
-    logger.addHandler(logging.StreamHandler())
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
     sys.exit(run(sys.argv[1:]))
 
 
 def run(arguments: list[str]) -> int:
     """Runs a command and returns its exit status. A user's mistake is one line."""
     try:
-        status = app(arguments, prog_name="manet", standalone_mode=False)
+        with _messages_on_stderr():
+            status = app(arguments, prog_name="manet", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -60,6 +60,29 @@ def run(arguments: list[str]) -> int:
     except (ManetError, OSError) as error:
         return _fail(str(error), status=1)
     return status or 0
+
+
+@contextmanager
+def _messages_on_stderr() -> Iterator[None]:
+    warned: set[str] = set()
+
+    def is_news(record: logging.LogRecord) -> bool:
+        """A file is opened more than once, and would warn each time."""
+        message, count = record.getMessage(), len(warned)
+        if record.levelno == logging.WARNING:
+            warned.add(message)
+        return record.levelno != logging.WARNING or len(warned) > count
+
+    logger, handler = logging.getLogger("manet_tf"), logging.StreamHandler()
+    handler.addFilter(is_news)
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.propagate = True
 
 
 def _fail(message: str, status: int) -> int:

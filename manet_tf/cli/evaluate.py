@@ -9,7 +9,10 @@ from typer import Argument, Option
 
 import manet_tf
 from manet_tf import Document, ManetError
-from manet_tf.cli.options import ModelOption
+from manet_tf.cli import options
+from manet_tf.corpus.columns import Columns
+from manet_tf.corpus.reading import Files
+from manet_tf.corpus.sources import find_sources
 from manet_tf.evaluation.formats import read_aligned, read_predictions
 from manet_tf.evaluation.matching import Matcher
 from manet_tf.evaluation.rules import RULES, get_rule
@@ -24,9 +27,9 @@ _COLUMNS = (
 def evaluate(
     files: Annotated[
         list[str],
-        Argument(help="JSON Lines files with keywords. Each is scored on its own."),
+        Argument(help="Files or folders with keywords. Each is scored on its own."),
     ],
-    model: ModelOption = None,
+    model: options.ModelOption = None,
     predictions: Annotated[
         str | None,
         Option(
@@ -56,6 +59,11 @@ def evaluate(
     as_json: Annotated[
         bool, Option("--json", help="Print every score, one JSON object a line.")
     ] = False,
+    title_column: options.TitleColumn = None,
+    abstract_column: options.AbstractColumn = None,
+    keywords_column: options.KeywordsColumn = None,
+    id_column: options.IdColumn = None,
+    encoding: options.EncodingOption = None,
 ) -> None:
     """Score a model, or any system's predictions, against known keywords."""
     rules = [get_rule(name).name for name in rule or ["standard"]]
@@ -63,8 +71,11 @@ def evaluate(
         raise ManetError("give --model or --predictions, not both")
     if (predictions or gold) and len(files) > 1:
         raise ManetError("--predictions and --gold go with exactly one file")
+    columns = Columns(title_column, abstract_column, keywords_column, id_column)
     corpora: list[Iterable[Document]] = [
-        read_aligned(file, gold) if gold else manet_tf.read_documents(file)
+        read_aligned(file, gold)
+        if gold
+        else Files(find_sources(file), columns, encoding)
         for file in files
     ]
     system = read_predictions(predictions) if predictions else manet_tf.load(model)

@@ -2,7 +2,14 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
+
+from manet_tf import ManetError
+
+
+def _column(role: str) -> object:
+    return Option(metavar="NAME", help=f"The {role} column, if it is not recognised.")
+
 
 ModelOption = Annotated[
     str | None,
@@ -12,3 +19,24 @@ ModelOption = Annotated[
         help="A model folder or an export. Default: the bundled model.",
     ),
 ]
+FilesArgument = Annotated[
+    list[str] | None,
+    Argument(help="CSV, xlsx, RIS, BibTeX, JSON and other exports, folders, or '-'."),
+]
+TitleOption = Annotated[str | None, Option(metavar="TEXT", help="One paper's title.")]
+AbstractOption = Annotated[str | None, Option(metavar="TEXT", help="Its abstract.")]
+TitleColumn = Annotated[str | None, _column("title")]
+AbstractColumn = Annotated[str | None, _column("abstract")]
+KeywordsColumn = Annotated[str | None, _column("keywords")]
+IdColumn = Annotated[str | None, _column("id")]
+EncodingOption = Annotated[
+    str | None,
+    Option(metavar="NAME", help="If the files are not Unicode or Windows-1252."),
+]
+
+
+def require_text_or_files(
+    files: list[str] | None, title: str | None, abstract: str | None
+) -> None:
+    if bool(files) == (title is not None or abstract is not None):
+        raise ManetError("give either --title and/or --abstract, or files to read")

@@ -1,113 +1,133 @@
 """`manet predict`."""
 
-import json
 import logging
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, Any
 
-from tqdm import tqdm
-from typer import Argument, Option
+from typer import Exit, Option
 
 import manet_tf
 from manet_tf import Document, ManetError, Prediction
-from manet_tf.cli.options import ModelOption
-from manet_tf.files import atomic_write, partial_path
+from manet_tf.cli import options
+from manet_tf.corpus.columns import Columns
+from manet_tf.corpus.lines import read_lines
+from manet_tf.corpus.reading import Files
+from manet_tf.corpus.records import Record
+from manet_tf.corpus.sources import find_sources
 from manet_tf.predictor import MAX_SEARCH_SIZE
+from manet_tf.tagging.run import check_output, tag_to_file, tag_to_stream
 
 logger = logging.getLogger(__name__)
 
+SOME_RECORDS_BROKEN = 3
+
 
 def predict(
-    files: Annotated[
-        list[str] | None,
-        Argument(
-            help="JSON Lines files with title and abstract; '-' is standard input."
-        ),
-    ] = None,
-    title: Annotated[
-        str | None, Option(metavar="TEXT", help="One paper's title.")
-    ] = None,
-    abstract: Annotated[
-        str | None, Option(metavar="TEXT", help="Its abstract.")
-    ] = None,
+    files: options.FilesArgument = None,
+    title: options.TitleOption = None,
+    abstract: options.AbstractOption = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="Write JSON Lines here, not to standard output."),
+        Option("--output", "-o", help="A .csv, .tsv, .xlsx or .jsonl file to write."),
     ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Finish a run that was stopped.")
+    ] = False,
     top_k: Annotated[
-        int, Option(min=1, max=MAX_SEARCH_SIZE, help="The most phrases for a document.")
-    ] = 10,
+        str,
+        Option(metavar="N|auto", help="The most phrases, or as many as are likely."),
+    ] = "10",
+    present_only: Annotated[
+        bool, Option("--present-only", help="Only phrases in the text.")
+    ] = False,
+    absent_only: Annotated[
+        bool, Option("--absent-only", help="Only phrases not in it.")
+    ] = False,
+    min_score: Annotated[
+        float, Option(min=0, max=1, help="Leave out phrases that score less.")
+    ] = 0.0,
+    block: Annotated[
+        str | None, Option(metavar="FILE", help="Phrases to leave out, one a line.")
+    ] = None,
+    drop_fragments: Annotated[
+        bool, Option("--drop-fragments", help="Leave out parts of a better phrase.")
+    ] = False,
     beam_size: Annotated[
         int | None,
         Option(
             min=1, max=MAX_SEARCH_SIZE, help="The search's width; the paper's is 200."
         ),
     ] = None,
-    model: ModelOption = None,
+    model: options.ModelOption = None,
     server: Annotated[
         str | None,
         Option(
-            metavar="URL",
-            help="Ask a server instead: grpc://host:8500 or http://host:8501.",
+            metavar="URL", help="Ask a server: grpc://host:8500 or http://host:8501."
         ),
     ] = None,
     as_json: Annotated[
         bool, Option("--json", help="Print one paper's result as JSON, not as a table.")
     ] = False,
+    title_column: options.TitleColumn = None,
+    abstract_column: options.AbstractColumn = None,
+    id_column: options.IdColumn = None,
+    encoding: options.EncodingOption = None,
 ) -> None:
     """Print a paper's keyphrases, or tag every record of some files."""
-    if bool(files) == (title is not None or abstract is not None):
-        raise ManetError("give either --title and/or --abstract, or files to read")
+    options.require_text_or_files(files, title, abstract)
     if model and server:
         raise ManetError("give --model or --server, not both")
-    documents: Iterable[Document] = [Document(title or "", abstract or "")]
-    if files:
-        documents = manet_tf.read_documents(*files)
-    if output == Path("-"):
-        output, as_json = None, True
-    if output:
-        _check_output(output, files or [])
+    if present_only and absent_only:
+        raise ManetError("give --present-only or --absent-only, not both")
+    search: dict[str, Any] = {
+        "top_k": _parse_top_k(top_k),
+        "beam_size": beam_size,
+        "only": "present" if present_only else "absent" if absent_only else None,
+        "min_score": min_score,
+        "block": [line for _, line in read_lines(block) if line.strip()]
+        if block
+        else [],
+        "drop_fragments": drop_fragments,
+    }
+    columns = Columns(title_column, abstract_column, id=id_column)
+    inputs = Files(find_sources(*files or ()), columns, encoding)
+    inputs.check()
+    is_stream = output is None or output == Path("-")
+    if output and not is_stream:
+        check_output(output, inputs, resume)
+    elif resume:
+        raise ManetError("--resume needs the --output of the run to finish")
 
     predictor = manet_tf.Client(server) if server else manet_tf.load(model)
-    predictions = predictor.predict_many(documents, top_k=top_k, beam_size=beam_size)
+    paper = Document(title or "", abstract or "")
     if not (files or output or as_json):
-        _print_table(next(predictions))
+        _print_table(predictor.predict(paper.title, paper.abstract, **search))
         return
-    with _opened(output) as file:
-        hidden = None if output else True  # a bar would tangle with printed results
-        for prediction in tqdm(predictions, unit=" documents", disable=hidden):
-            line = json.dumps(prediction.to_dict(), ensure_ascii=False) + "\n"
-            file.write(line.encode(errors="backslashreplace"))  # an id's lone surrogate
-
-
-def _check_output(output: Path, inputs: list[str]) -> None:
-    if output.is_dir():
-        raise ManetError(f"{output} is a folder; --output takes a file's name")
-    if not output.parent.is_dir():
-        raise ManetError(f"cannot write {output}: there is no folder {output.parent}")
-    if output.resolve() in (Path(name).resolve() for name in inputs):
-        raise ManetError(f"{output} is also an input; write the results elsewhere")
-    if output.suffix.lower() in (".csv", ".tsv", ".xlsx", ".gz", ".xz"):
-        raise ManetError(f"results are plain JSON Lines, so not a {output.suffix} file")
-
-
-@contextmanager
-def _opened(output: Path | None) -> Iterator[BinaryIO]:
-    if output is None:
-        yield sys.stdout.buffer
-    elif output.exists() and not output.is_file():  # a pipe or device: never replace it
-        with output.open("wb") as stream:
-            yield stream
+    records: Iterable[Record] = inputs.records()
+    if not files:
+        records = [
+            Record("", {"title": paper.title, "abstract": paper.abstract}, paper)
+        ]
+    if output and not is_stream:
+        summary = tag_to_file(predictor, records, search, output)
     else:
-        try:
-            with atomic_write(output) as file:
-                yield file
-        except ManetError as error:
-            kept = partial_path(output)
-            raise ManetError(f"{error}. Earlier results are in {kept}") from error
+        summary = tag_to_stream(predictor, records, search, sys.stdout.buffer)
+    if files:
+        logger.info("%s", summary)
+    if summary.broken:
+        raise Exit(SOME_RECORDS_BROKEN)
+
+
+def _parse_top_k(text: str) -> int | str:
+    if text == "auto":
+        return text
+    if not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MAX_SEARCH_SIZE):
+        raise ManetError(
+            f"--top-k must be auto or from 1 to {MAX_SEARCH_SIZE}, not {text}"
+        )
+    return int(text)
 
 
 def _print_table(prediction: Prediction) -> None:
@@ -116,7 +136,12 @@ def _print_table(prediction: Prediction) -> None:
             "The text is over the model's length limit; its end was not read."
         )
     if not prediction:
-        logger.warning("No keyphrases: the text has no content words.")
+        cause = (
+            "none passed the filters"
+            if prediction.has_content
+            else "the text has no content words"
+        )
+        logger.warning("No keyphrases: %s.", cause)
         return
     width = max(len("keyphrase"), *(len(phrase.text) for phrase in prediction))
     print(f"{'keyphrase':<{width}}  score  found in")

@@ -6,13 +6,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 import manet_tf
+from manet_tf.cli import options
 from manet_tf.config import Config, read_settings
+from manet_tf.corpus.columns import Columns
+from manet_tf.corpus.reading import Files
+from manet_tf.corpus.sources import find_sources
 
 
 def train(
     files: Annotated[
         list[str],
-        Argument(help="JSON Lines files with title, abstract and keywords."),
+        Argument(help="Files or folders of documents with keywords."),
     ],
     output: Annotated[
         Path, Option("--output", "-o", help="The model folder to write.")
@@ -38,19 +42,22 @@ def train(
     seed: Annotated[
         int | None, Option(help="Seeds weights, order and dropout.")
     ] = None,
+    title_column: options.TitleColumn = None,
+    abstract_column: options.AbstractColumn = None,
+    keywords_column: options.KeywordsColumn = None,
+    encoding: options.EncodingOption = None,
 ) -> None:
     """Train a model, or fine-tune one, on documents with keywords."""
-    if "-" in (*files, valid):
-        raise manet_tf.ManetError(
-            "training reads its files many times, so not from '-'"
-        )
     settings = read_settings(config) if config else {}
     Config().updated(settings)  # a mistake in the file shows before TensorFlow loads
     for name, value in (("epochs", epochs), ("seed", seed)):
         if value is not None:
             settings.setdefault("training", {})[name] = value
-    documents = manet_tf.read_documents(*files)
-    valid_documents = manet_tf.read_documents(valid) if valid else None
+    columns = Columns(title_column, abstract_column, keywords_column)
+    documents = Files(find_sources(*files), columns, encoding).stored()
+    valid_documents = (
+        Files(find_sources(valid), columns, encoding).stored() if valid else None
+    )
     manet_tf.train(
         documents,
         output,

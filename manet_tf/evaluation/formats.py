@@ -1,14 +1,17 @@
 """Other systems' predictions, and the line-aligned corpora that papers publish."""
 
+import json
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
 from manet_tf.corpus.document import Document
-from manet_tf.corpus.lines import parse_json, read_lines
+from manet_tf.corpus.formats.json_records import json_problem
+from manet_tf.corpus.lines import read_lines
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
-from manet_tf.results import Keyphrase, Prediction
+from manet_tf.keyphrase import Keyphrase
+from manet_tf.results import Prediction
 
 _PRESENT_ABSENT_MARKER = "<peos>"
 _TITLE_END = "<eos>"
@@ -28,7 +31,7 @@ def read_predictions(path: StrPath) -> Iterator[Prediction]:
         if not is_json:
             yield _prediction(_split(line))
         elif line.strip():
-            yield _from_json(parse_json(line, place), place)
+            yield _from_json(line, place)
     if is_json is None:
         yield from (Prediction() for _ in range(blank_lines))
 
@@ -47,7 +50,11 @@ def _split(line: str) -> list[str]:
     return [phrase for phrase in phrases if phrase not in ("", _PRESENT_ABSENT_MARKER)]
 
 
-def _from_json(record: Any, place: str) -> Prediction:
+def _from_json(line: str, place: str) -> Prediction:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise ManetError(f"{place}: {json_problem(error)}") from error
     fields = record if isinstance(record, dict) else {"keyphrases": record}
     phrases = fields.get("keyphrases")
     if isinstance(phrases, str):
@@ -67,5 +74,6 @@ def _from_json(record: Any, place: str) -> Prediction:
 def _prediction(texts: list[str], id: str | int | None = None) -> Prediction:
     # Scoring reads only the text and the order.
     return Prediction(
-        (Keyphrase(text, score=0.0, present=False) for text in texts), id=id
+        (Keyphrase(text, score=0.0, present=False) for text in texts),
+        document=Document(id=id),
     )

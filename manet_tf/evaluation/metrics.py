@@ -47,7 +47,7 @@ class Tally:
                 _ratio(total, self._scored[kind]) for total in sums
             )
             if self._rule.f1_of_means:
-                f1 = _f1(precision, recall)
+                f1 = f1_of(precision, recall)
             result[kind] |= {f"P@{cut}": precision, f"R@{cut}": recall, f"F1@{cut}": f1}
         return result
 
@@ -60,7 +60,9 @@ class Tally:
         for name, cut in cuts.items():
             correct = sum(hits[:cut])
             precision, recall = _ratio(correct, cut), _ratio(correct, total)
-            for index, value in enumerate((precision, recall, _f1(precision, recall))):
+            for index, value in enumerate(
+                (precision, recall, f1_of(precision, recall))
+            ):
                 self._sums[kind, name][index] += value
 
     def _accepted(self, phrases: Iterable[Stems]) -> list[Stems]:
@@ -79,5 +81,5 @@ def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
 
 
-def _f1(precision: float, recall: float) -> float:
+def f1_of(precision: float, recall: float) -> float:
     return _ratio(2 * precision * recall, precision + recall)

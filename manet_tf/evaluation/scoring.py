@@ -4,13 +4,14 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from manet_tf.corpus.document import Document, DocumentLike, as_document
+from manet_tf.corpus.columns import as_documents
+from manet_tf.corpus.document import Document, DocumentLike
 from manet_tf.errors import ManetError
 from manet_tf.evaluation.matching import Matcher
 from manet_tf.evaluation.metrics import Comparison, Tally
 from manet_tf.evaluation.rules import get_rule
+from manet_tf.keyphrase import Keyphrase
 from manet_tf.predictor import Predictor
-from manet_tf.results import Keyphrase
 
 Ranking = Sequence[str | Keyphrase]
 
@@ -45,7 +46,7 @@ def score(
 ) -> list[dict[str, Any]]:
     """As `evaluate`, under several rules in one pass."""
     tallies = [Tally(get_rule(name)) for name in rules]
-    stream: Iterable[Document] = map(as_document, documents)
+    stream: Iterable[Document] = as_documents(documents)
     returned = None
     if isinstance(system, Predictor):
         stream, to_predict = itertools.tee(stream)

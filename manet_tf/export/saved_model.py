@@ -48,9 +48,10 @@ def _trace(graph: PhraseGraph, model: KeyphraseModel, width: int) -> Any:
         missing = [[0, 0], [0, 0], [0, MAX_SPANS - tf.shape(spans)[2]], [0, 0]]
         outputs["spans"] = tf.pad(spans, missing, constant_values=-1)
         outputs["model"] = tf.fill([rows], name)
-        shapes = {"spans": [width, MAX_SPANS, 3], "truncated": [], "model": []}
+        tails = dict.fromkeys(("phrases", "scores", "present"), (width,))
+        shapes = tails | {"spans": (width, MAX_SPANS, 3)}
         return {
-            key: tf.ensure_shape(value[:rows], [None, *shapes.get(key, [width])])
+            key: tf.ensure_shape(value[:rows], [None, *shapes.get(key, ())])
             for key, value in outputs.items()
         }
 

@@ -87,7 +87,7 @@ class Client(Predictor):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _predict_many(
+    def _rank(
         self, documents: Iterator[Document], top_k: int, beam_size: int | None
     ) -> Iterator[Prediction]:
         return self._stream(documents, choose_signature(top_k, beam_size), top_k)

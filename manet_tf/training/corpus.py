@@ -4,7 +4,8 @@ import hashlib
 import logging
 from collections.abc import Iterable, Iterator
 
-from manet_tf.corpus.document import Document, DocumentLike, as_document, encode
+from manet_tf.corpus.columns import as_documents
+from manet_tf.corpus.document import Document, DocumentLike, encode
 from manet_tf.errors import ManetError
 
 logger = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ class LabelledCorpus:
         self._documents = documents
         self._size = total = 0
         digest = hashlib.sha256()
-        for document in map(as_document, documents):
+        for document in as_documents(documents):
             total += 1
             if _is_usable(document):
                 self._size += 1
@@ -53,7 +54,7 @@ class LabelledCorpus:
         return self._size
 
     def __iter__(self) -> Iterator[Document]:
-        return filter(_is_usable, map(as_document, self._documents))
+        return filter(_is_usable, as_documents(self._documents))
 
 
 def _is_usable(document: Document) -> bool:

@@ -13,7 +13,9 @@ import keras
 from manet_tf.config import Config, TrainingConfig
 from manet_tf.corpus.document import Document, DocumentLike
 from manet_tf.errors import ManetError
+from manet_tf.evaluation.threshold import tune_threshold
 from manet_tf.files import StrPath
+from manet_tf.inference.folder import write_config
 from manet_tf.inference.loading import load_folder
 from manet_tf.inference.model import KeyphraseModel
 from manet_tf.training.building import build, rebuild
@@ -104,6 +106,8 @@ def train(
             shuffle=False,
             verbose=0,
         )
+    if progress.finished and valid_corpus:
+        _store_threshold(output, valid_corpus)
     if progress.finished:
         logger.info("Finished. The model is in %s.", output)
     else:
@@ -130,6 +134,15 @@ def _holds_a_run(output: Path, resume: bool) -> bool:
             f"{output} is not empty and holds no run: choose another folder"
         )
     return False
+
+
+def _store_threshold(output: Path, valid: LabelledCorpus) -> None:
+    best = load_folder(output)
+    threshold, f1 = tune_threshold(best, valid)
+    logger.info(
+        "--top-k auto stops at a score of %g (validation F1 %.3f).", threshold, f1
+    )
+    write_config(output, best.config.updated({"search": {"auto_threshold": threshold}}))
 
 
 def _restored(output: Path, model: KeyphraseModel, fresh: Progress) -> Progress:

@@ -43,7 +43,8 @@ def fine_tuning_config(base: Config, settings: Settings) -> Config:
 
 def require_unchanged(running: Config, settings: Settings) -> None:
     for name, old, new in _changes(running, running.updated(settings)):
-        raise ManetError(f"{name} is {old!r} in the run in progress, not {new!r}")
+        if name != "search.auto_threshold":  # the run itself sets that
+            raise ManetError(f"{name} is {old!r} in the run in progress, not {new!r}")
 
 
 def _changes(old: Config, new: Config) -> Iterator[tuple[str, Any, Any]]:

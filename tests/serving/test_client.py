@@ -29,6 +29,7 @@ def echo(titles):
         "spans": [[[-1] * 3]],
         "truncated": False,
         "model": "echo",
+        "auto_threshold": 0.1,
     }
     return {"phrases": [[title] for title in titles]} | {
         name: [value] * len(titles) for name, value in same.items()

@@ -49,7 +49,12 @@ def test_no_input_raises_or_changes_a_neighbour(session, signature, width):
     nothing = session.run(signature, {"title": [], "abstract": []})
     blank = session.run(signature, {"title": [b""], "abstract": [b""]})
 
-    shapes = {"spans": (width, 16, 3), "truncated": (), "model": ()}
+    shapes = {
+        "spans": (width, 16, 3),
+        "truncated": (),
+        "model": (),
+        "auto_threshold": (),
+    }
     for name in alone:
         for rows, outputs in ((1, alone), (7, beside), (0, nothing), (1, blank)):
             assert outputs[name].shape == (rows, *shapes.get(name, (width,)))

@@ -28,7 +28,15 @@ from tests.samples import ABSTRACT, DOCUMENTS, TITLE, assert_predicts_as
 from tests.serving.servers import REAL_SERVER, publish_copy, serving
 
 EXAMPLES = Path(__file__).parents[2] / "serving/examples"
-OUTPUTS = {"phrases", "scores", "present", "spans", "truncated", "model"}
+OUTPUTS = {
+    "phrases",
+    "scores",
+    "present",
+    "spans",
+    "truncated",
+    "model",
+    "auto_threshold",
+}
 ROW = {"title": TITLE, "abstract": ABSTRACT}
 COLUMNS = {"title": [TITLE], "abstract": [ABSTRACT]}
 
@@ -84,11 +92,13 @@ def grpc_predict(channel, inputs=COLUMNS, output_filter=(), **spec):
     )
 
 
-@pytest.mark.parametrize("top_k", [10, 30])
-def test_the_client_gets_the_local_result(url, bundled, top_k):
+@pytest.mark.parametrize(
+    "search", [{}, {"top_k": 30}, {"top_k": "auto", "only": "present"}], ids=str
+)
+def test_the_client_gets_the_local_result(url, bundled, search):
     documents = [*DOCUMENTS, Document(TITLE, "图" * 700_000)]
     with Client(url, batch_size=2) as client:
-        assert_predicts_as(client, bundled, documents, top_k=top_k)
+        assert_predicts_as(client, bundled, documents, **search)
 
 
 def test_the_client_picks_a_version_or_a_label(url):

@@ -1,0 +1,1 @@
+"""Tagging whole files: resumable, with one result for every record."""
