@@ -115,7 +115,12 @@ class Predictor(ABC):
             return ranking
 
         return _with_warnings(
-            map(chosen, self._rank(as_documents(documents), depth, beam_size))
+            map(
+                chosen,
+                self._rank(
+                    as_documents(documents, needs_keywords=False), depth, beam_size
+                ),
+            )
         )
 
 

@@ -69,6 +69,7 @@ def test_evaluate_reads_line_aligned_corpora_and_prints_the_rule(manet, tmp_path
         ("predict in.jsonl --title a", "give either --title"),
         ("predict none.jsonl", "no such file: none.jsonl"),
         ("predict in.jsonl -o out.pdf", "cannot write .pdf files"),
+        ("predict in.jsonl -o .", "not a regular file"),
         ("predict in.jsonl --resume", "needs the --output"),
         ("predict in.jsonl --present-only --absent-only", "not both"),
         ("predict in.jsonl --block none.txt", "no such file: none.txt"),

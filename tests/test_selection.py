@@ -111,3 +111,8 @@ def test_the_command_line_passes_each_control_on(manet, tmp_path):
     assert "zork" not in phrases("--present-only", "--drop-fragments")
     assert phrases("--min-score", "1") == []
     assert 1 <= len(phrases("--top-k", "auto")) < 5
+
+
+def test_keywords_of_a_strange_shape_do_not_stop_a_prediction():
+    (found,) = Scripted().predict_many([{"title": "a", "keywords": [{"name": "b"}]}])
+    assert found.document == Document("a")

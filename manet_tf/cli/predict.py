@@ -92,10 +92,11 @@ def predict(
         "drop_fragments": drop_fragments,
     }
     columns = Columns(title_column, abstract_column, id=id_column)
-    inputs = Files(find_sources(*files or ()), columns, encoding)
+    inputs = Files(find_sources(*files or ()), columns, encoding, needs_keywords=False)
     inputs.check()
     is_stream = output is None or output == Path("-")
     if output and not is_stream:
+        output = output.resolve() if output.is_symlink() else output
         check_output(output, inputs, resume)
     elif resume:
         raise ManetError("--resume needs the --output of the run to finish")

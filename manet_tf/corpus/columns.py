@@ -1,13 +1,17 @@
 """Which of a record's columns hold its title, abstract, keywords and id."""
 
 import ast
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from manet_tf.corpus.document import Document, DocumentLike, is_missing
 from manet_tf.errors import ManetError
+
+logger = logging.getLogger(__name__)
 
 # Whole names, best first, compared without case, spaces or punctuation. "Source title",
 # "Index Keywords" and "Document Identifier" are left out on purpose.
@@ -56,9 +60,24 @@ def list_names(names: Iterable[Any]) -> str:
     return ", ".join(shown[:60]) + (", ..." if len(shown) > 60 else "") or "none"
 
 
+def warn_of_missing_text(file: str, names: Iterable[Any], chosen: Columns) -> None:
+    names = tuple(names)
+    for role in ("title", "abstract"):
+        if not find_columns(names, chosen)[role]:
+            logger.warning(
+                "%s has no %s column, so keyphrases will be weaker. Export it again "
+                "with that field, or name it with --%s-column. Columns found: %s",
+                *(file, role, role, list_names(names)),
+            )
+
+
 def to_document(
-    fields: Mapping[Any, Any], chosen: Columns = KNOWN_COLUMNS, id: Any = None
+    fields: Mapping[Any, Any],
+    chosen: Columns = KNOWN_COLUMNS,
+    id: Any = None,
+    needs_keywords: bool = True,
 ) -> Document:
+    """Without `needs_keywords`, keywords of a strange shape are no error."""
     found = find_columns(tuple(fields), chosen)
     if not (found["title"] or found["abstract"]):
         raise ManetError(
@@ -69,12 +88,15 @@ def to_document(
         values = (fields[name] for name in found[role])
         return next((v for v in values if not (is_missing(v) or _is_blank(v))), default)
 
-    # Only the best keyword column counts: when it is empty, the next one is not the
-    # authors'.
-    keywords = (
-        _split_keywords(fields, found["keywords"][0]) if found["keywords"] else ()
-    )
-    return Document(first("title"), first("abstract"), keywords, first("id", id))
+    document = Document(first("title"), first("abstract"), id=first("id", id))
+    try:
+        # Only the best column counts: when it is empty, the next is not the authors'.
+        for name in found["keywords"][:1]:
+            return replace(document, keywords=_split_keywords(fields, name))
+    except ManetError:
+        if needs_keywords:
+            raise
+    return document
 
 
 def record_id(fields: Mapping[Any, Any], chosen: Columns) -> Any:
@@ -83,30 +105,32 @@ def record_id(fields: Mapping[Any, Any], chosen: Columns) -> Any:
     return next((v for v in values if isinstance(v, str | int) and v != ""), None)
 
 
-def as_documents(records: Iterable[DocumentLike]) -> Iterator[Document]:
+def as_documents(
+    records: Iterable[DocumentLike], needs_keywords: bool = True
+) -> Iterator[Document]:
     """From documents, mappings, bare abstracts, or a pandas DataFrame or Series."""
     if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
         raise ManetError(f"expected many documents, not one {type(records).__name__}")
+
+    def convert(record: DocumentLike, id: Any = None) -> Document:
+        if isinstance(record, Document):
+            return record
+        if isinstance(record, Mapping):
+            return to_document(record, id=id, needs_keywords=needs_keywords)
+        if isinstance(record, str) or is_missing(record):
+            return Document(abstract=record)
+        raise ManetError(
+            f"a document must be a mapping or a string, not {type(record).__name__}"
+        )
+
     frame: Any = records
     if hasattr(frame, "itertuples"):  # iterating a DataFrame gives only its header
         rows = frame.itertuples(name=None)
         return (
-            to_document(dict(zip(frame.columns, row, strict=True)), id=label)
+            convert(dict(zip(frame.columns, row, strict=True)), label)
             for label, *row in rows
         )
-    return map(_as_document, records)
-
-
-def _as_document(record: DocumentLike) -> Document:
-    if isinstance(record, Document):
-        return record
-    if isinstance(record, Mapping):
-        return to_document(record)
-    if isinstance(record, str) or is_missing(record):
-        return Document(abstract=record)
-    raise ManetError(
-        f"a document must be a mapping or a string, not {type(record).__name__}"
-    )
+    return map(convert, records)
 
 
 def _split_keywords(fields: Mapping[Any, Any], name: Any) -> Any:

@@ -3,9 +3,10 @@
 import logging
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import BinaryIO, TextIO
 
-from manet_tf.corpus.columns import Columns
+from manet_tf.corpus.columns import Columns, find_columns, warn_of_missing_text
 from manet_tf.corpus.formats import delimited, json_records, tables, tagged
 from manet_tf.corpus.lines import MAX_RECORD_CHARACTERS, TOO_LONG, decode
 from manet_tf.corpus.records import RawRecord
@@ -51,12 +52,10 @@ def read_raw(
     if _JSON.match(sample) or (
         source.suffix in (".jsonl", ".ndjson") and "{" in sample
     ):
-        return _read_json(source, sample, text)
+        return _read_json(source, sample, text, columns)
 
     layout = delimited.find_layout(sample, columns)
-    # One word such as "Abstract" on a line of prose does not make it a table.
-    roles = tables.header_merit(layout.header.cells, columns)[0] if layout else 0
-    if layout and (roles > 1 or source.suffix in _TABLE_SUFFIXES):
+    if layout and _is_surely_a_table(source, sample, layout, columns):
         return delimited.read_delimited(source.name, text, layout, columns)
     for dialect in tagged.DIALECTS:
         if dialect.signature.search(sample):
@@ -80,13 +79,38 @@ def read_raw(
     return _read_prose(source, text)
 
 
-def _read_json(source: Source, sample: str, text: TextIO) -> Iterator[RawRecord]:
+def _read_json(
+    source: Source, sample: str, text: TextIO, columns: Columns
+) -> Iterator[RawRecord]:
     spans_lines = re.match(r"\s*(\[|\{\s*\n)", sample) or (
         source.suffix == ".json" and not _JSON_LINE.search(sample)
     )
-    if spans_lines:
-        return json_records.read_json_array(text)
-    return json_records.read_json_lines(text)
+    read = json_records.read_json_array if spans_lines else json_records.read_json_lines
+    records = read(text)
+    for first in islice(records, 1):
+        known = find_columns(tuple(first.fields), columns).values()
+        if len(first.fields) > sum(
+            map(len, known)
+        ):  # the text may be under another key
+            warn_of_missing_text(source.name, first.fields, columns)
+        yield first
+    yield from records
+
+
+def _is_surely_a_table(
+    source: Source, sample: str, layout: delimited.Layout, columns: Columns
+) -> bool:
+    """An abstract may well say "we searched by title, abstract, keywords"."""
+    if source.suffix in _TABLE_SUFFIXES:
+        return True
+    header = layout.header
+    above = "\n".join(sample.split("\n", header.line)[: header.line])
+    signatures = (*(dialect.signature for dialect in tagged.DIALECTS), _BIBTEX)
+    return (
+        tables.header_merit(header.cells, columns)[0] > 1
+        and not any(len(name.split()) > 7 for name in header.cells)
+        and not any(signature.search(above) for signature in signatures)
+    )
 
 
 def _looks_like_a_table(sample: str) -> bool:

@@ -42,6 +42,7 @@ class Files:
     sources: list[Source]
     columns: Columns = KNOWN_COLUMNS
     encoding: str | None = None
+    needs_keywords: bool = True
 
     def __iter__(self) -> Iterator[Document]:
         for record in self.records():
@@ -86,7 +87,10 @@ class Files:
             problem = TOO_LONG
         if problem is None:
             try:
-                return Record(place, fields, to_document(fields, self.columns))
+                document = to_document(
+                    fields, self.columns, needs_keywords=self.needs_keywords
+                )
+                return Record(place, fields, document)
             except ManetError as error:
                 problem = str(error)
         document = Document(id=record_id(fields, self.columns))

@@ -26,6 +26,11 @@ from manet_tf.signatures import (
 SAVED_MODEL = "saved_model.pb"
 WARM_UP = "assets.extra/tf_serving_warmup_requests"
 
+# The graph-mode loader is deprecated, but only it behaves as the server does.
+tf.get_logger().addFilter(
+    lambda record: "saved_model.loader_impl" not in record.getMessage()
+)
+
 
 class ExportedModel(Predictor):
     """One version written by `manet export`. It predicts, but cannot be trained."""

@@ -53,7 +53,10 @@ class Journal:
         self._file.flush()
 
     def close(self) -> None:
+        """One with no result is removed, so that it does not block the next run."""
         self._file.close()
+        if next(self.entries(), None) is None:
+            self.path.unlink()
 
     def _drop_torn_tail(self) -> None:
         """A kill can cut the last line, and a power cut can leave rubbish after it."""
@@ -64,14 +67,14 @@ class Journal:
                 break
             whole += len(line)
         if not whole and self._file.seek(0, os.SEEK_END) > 2**16:
-            self.close()
+            self._file.close()
             raise ManetError(f"{self.path} is not a run of manet predict; move it away")
         self._file.truncate(whole)
 
     def _require_same(self, stored: dict[str, Any]) -> None:
         for name, value in self._header.items():
             if stored.get(name) != value:
-                self.close()
+                self._file.close()
                 raise ManetError(
                     f"{self.path} was made with {name} {stored.get(name)!r}, not "
                     f"{value!r}. Resume with the same settings, or delete it"

@@ -31,8 +31,8 @@ def tag_to_stream(
 
 
 def check_output(output: Path, files: Files, resume: bool) -> None:
-    if output.is_dir():
-        raise ManetError(f"{output} is a folder; --output takes a file's name")
+    if output.exists() and not output.is_file():
+        raise ManetError(f"{output} is not a regular file, so it cannot be replaced")
     if not output.parent.is_dir():
         raise ManetError(f"cannot write {output}: there is no folder {output.parent}")
     if any(
@@ -69,7 +69,7 @@ def tag_to_file(
             journal.append(entry | {"fields": fields, "digest": digest_of(record)})
             summary.add(entry)
         write_output(journal, output)
-    journal.path.unlink()
+    journal.path.unlink(missing_ok=True)
     return summary
 
 

@@ -160,6 +160,7 @@ BROKEN = {
     "record is over": f'title,abstract\n"{HUGE}",b\nok,\n',
     "not closed": 'title,abstract\n"Smart cities,b\nok,\nok,"a ""b"" c"\n',
     "3 cells under 2": "title,abstract\nSoil, water,b\nok,\n",
+    "4 cells under 3": "title,abstract,doi\nok,,\nSoil, water,b,\nok,,\n",
     "brace or comma": "@book{a, title={ok}}\n@book{b, title={x\n@book{c, title={ok}}\n",
 }
 
@@ -170,7 +171,8 @@ def test_a_broken_record_has_its_line_and_spoils_no_other(write, problem):
     records = list(files.records())
     (broken,) = (record for record in records if record.problem)
     assert problem in broken.problem
-    assert broken.place.endswith(":1" if "TY" in BROKEN[problem][:2] else ":2")
+    line = {"is over 8": 1, "4 cells under 3": 3}.get(problem, 2)
+    assert broken.place.endswith(f":{line}")
     assert {record.document.title for record in records if not record.problem} == {"ok"}
     assert records[-1].document.title == "ok"
     with pytest.raises(ManetError, match=rf"in:\d: .*{problem}"):
@@ -199,3 +201,19 @@ def test_bibtex_keeps_money_and_formulas(write):
     assert list(read_documents(path)) == [
         Document("AI at $5 and $6 & more", r"An $\alpha$-helix", ("a b", "c"), "a")
     ]
+
+
+def test_an_abstract_that_lists_column_names_is_no_header(write):
+    line = "title, abstract, keywords"
+    medline = write("a.txt", f"PMID- 1\nAB  - By\n      {line}\n")
+    assert list(read_documents(medline)) == [Document("", f"By {line}", id="1")]
+    prose = f"We searched six large databases for papers by their year, {line}"
+    (document,) = read_documents(write("b.txt", f"A review\n{prose}"))
+    assert (document.title, document.abstract) == ("A review", prose)
+
+
+def test_json_text_under_an_unknown_key_is_warned_of(write, caplog):
+    assert list(read_documents(write("t", '{"title": "a", "body": "b"}'))) == [
+        Document("a")
+    ]
+    assert "no abstract column" in caplog.text and "title, body" in caplog.text

@@ -93,35 +93,40 @@ def _quoted_rows(
             size += len(item[1])
             yield item[1] + "\n"
 
+    has_exact_rows = False
     while True:
         taken.clear()
-        try:
-            cells = next(
-                csv.reader(
-                    feed(), delimiter=separator, skipinitialspace=True, strict=True
-                ),
-                None,
-            )
-        except csv.Error:
-            cells = None
+        cells = _strictly(feed(), separator)
         if not taken:
             return
         number, line = taken[0]
-        if cells is not None and (len(taken) == 1 or len(cells) == width):
-            yield Row(number, cells)
-            continue
-        bare = line.split(separator)
-        if separator == "\t" and len(bare) == width:
-            yield Row(number, bare)  # many TSV writers do not quote at all
-        elif cells is not None:
-            yield Row(number, cells)
-            continue
-        else:
-            too_long = len(line) > MAX_RECORD_CHARACTERS
-            problem = TOO_LONG if too_long else "a quotation mark is not closed"
-            yield Row(
-                number,
-                [] if too_long else next(csv.reader([line], delimiter=separator)),
-                problem,
+        # Many TSV writers do not quote at all.
+        fits_unquoted = separator == "\t" and line.count("\t") + 1 == width
+        if cells is None or (fits_unquoted and len(taken) > 1 and len(cells) != width):
+            yield (
+                Row(number, line.split("\t"))
+                if fits_unquoted
+                else _broken(number, line, separator)
             )
-        again.extendleft(reversed(taken[1:]))
+            again.extendleft(reversed(taken[1:]))
+        elif has_exact_rows and len(cells) > width and any(cells) and not cells[-1]:
+            # Some writers end every row with a separator. On one row it is a shift.
+            yield Row(number, cells, tables.too_wide(len(cells), width))
+        else:
+            has_exact_rows |= len(cells) == width
+            yield Row(number, cells)
+
+
+def _strictly(lines: Iterator[str], separator: str) -> list[str] | None:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return next(reader, None)
+    except csv.Error:
+        return None
+
+
+def _broken(number: int, line: str, separator: str) -> Row:
+    if len(line) > MAX_RECORD_CHARACTERS:
+        return Row(number, [], TOO_LONG)
+    cells = next(csv.reader([line], delimiter=separator))
+    return Row(number, cells, "a quotation mark is not closed")

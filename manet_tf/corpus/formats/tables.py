@@ -1,15 +1,17 @@
 """What CSV, TSV and xlsx share: finding the header, and rows as records."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from manet_tf.corpus.columns import Columns, find_columns, list_names
+from manet_tf.corpus.columns import (
+    Columns,
+    find_columns,
+    list_names,
+    warn_of_missing_text,
+)
 from manet_tf.corpus.records import RawRecord
 from manet_tf.errors import ManetError
-
-logger = logging.getLogger(__name__)
 
 HEADER_SEARCH_ROWS = 30
 
@@ -61,9 +63,7 @@ def table_records(
         ):
             continue
         if len(cells) > len(header.cells):
-            problem = (
-                f"{len(cells)} cells under {len(labels)} columns; is a quote missing?"
-            )
+            problem = problem or too_wide(len(cells), len(labels))
         row_names = (
             names
             if len(cells) <= len(names)
@@ -72,6 +72,10 @@ def table_records(
         yield RawRecord(
             line, dict(zip_longest(row_names, cells, fillvalue="")), problem
         )
+
+
+def too_wide(cells: int, columns: int) -> str:
+    return f"{cells} cells under {columns} columns; is a quote missing?"
 
 
 def _check_header(name: str, labels: list[str], columns: Columns) -> None:
@@ -87,12 +91,7 @@ def _check_header(name: str, labels: list[str], columns: Columns) -> None:
                 f"{name} has several {role} columns ({list_names(found[role])}): "
                 f"choose one with --{role}-column. Columns found: {listed}"
             )
-        if not found[role]:
-            logger.warning(
-                "%s has no %s column, so keyphrases will be weaker. Export it again "
-                "with that field, or name it with --%s-column. Columns found: %s",
-                *(name, role, role, listed),
-            )
+    warn_of_missing_text(name, labels, columns)
 
 
 def _trimmed(cells: Sequence[Any]) -> list[Any]:
