@@ -112,7 +112,7 @@ class NetworkConfig(_Section):
 class SearchConfig(_Section):
     section = "search"
 
-    beam_size: int = _number(32, 1, 1000)
+    beam_size: int = _number(24, 1, 1000)
     max_words: int = _number(6, 1, 20)
     # Above 1 it would raise scores, and the search's pruning would be unsound.
     one_word_weight: float = _number(1.0, 0.001, 1)
