@@ -19,8 +19,9 @@ demo: $(INSTALLED)
 	@echo
 	@$(BIN)/manet predict --abstract "$(DEMO_ABSTRACT)"
 
+# Most of the time is single-threaded tracing, so two processes nearly halve it.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,3 +1,5 @@
+import gc
+
 import hypothesis
 import numpy as np
 import pytest
@@ -8,6 +10,8 @@ from manet_tf.startup import import_tensorflow
 from tests import toy
 
 import_tensorflow()
+# Traced graphs are millions of long-lived objects, which each collection would walk.
+gc.set_threshold(200_000, 50, 100)
 
 hypothesis.settings.register_profile(
     "seeded",
