@@ -11,6 +11,7 @@ on first use, so `import manet_tf` does not load TensorFlow.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from manet_tf.baselines.making import baseline
 from manet_tf.config import Config
 from manet_tf.corpus.document import Document
 from manet_tf.corpus.reading import read_documents
@@ -46,6 +47,7 @@ __all__ = [
     "Prediction",
     "ServerError",
     "Span",
+    "baseline",
     "build",
     "evaluate",
     "export_saved_model",

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
+from manet_tf.variants import VARIANTS
 
 PRESETS = Path(__file__).parent / "presets"
 
@@ -19,7 +20,7 @@ MAX_FIELD_TOKENS = 2000
 MAX_BYTES_PER_TOKEN = 32
 
 # How many values each token feature can take.
-FEATURE_BINS = {
+_COUNTED_FEATURES = {
     "count": 8,
     "rarity": 14,
     "in_title": 2,
@@ -27,6 +28,8 @@ FEATURE_BINS = {
     "pair_before": 4,
     "pair_after": 4,
 }
+TAGGED_FEATURES = {"pos": 18, "entity": 20}
+FEATURE_BINS = _COUNTED_FEATURES | TAGGED_FEATURES
 
 _TYPE_NAMES = {
     bool: "true or false",
@@ -85,7 +88,14 @@ class TextConfig(_Section):
     output_vocabulary: int = _number(8_000, 0)  # 0: the input vocabulary
     max_title_tokens: int = _number(64, 1, MAX_FIELD_TOKENS)
     max_abstract_tokens: int = _number(512, 1, MAX_FIELD_TOKENS)
-    token_features: tuple[str, ...] = _choice(tuple(FEATURE_BINS), tuple(FEATURE_BINS))
+    token_features: tuple[str, ...] = _choice(
+        tuple(_COUNTED_FEATURES), tuple(FEATURE_BINS)
+    )
+    tagger: str = "en_core_web_sm"
+
+    @property
+    def needs_tagger(self) -> bool:
+        return not TAGGED_FEATURES.keys().isdisjoint(self.token_features)
 
 
 @dataclass(frozen=True)
@@ -98,6 +108,8 @@ class NetworkConfig(_Section):
     feed_forward_size: int = _number(256, 1)
     dropout: float = _number(0.1, 0, 0.9)
     selective_read: bool = True
+    variant: str = _choice("ma-net", tuple(VARIANTS))
+    feature_method: str = _choice("I", ("I", "II"))
 
     def __post_init__(self) -> None:
         super().__post_init__()

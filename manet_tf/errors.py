@@ -3,3 +3,10 @@
 
 class ManetError(Exception):
     """A problem with the caller's input or set-up. The message names the cause."""
+
+
+def missing_extra(purpose: str, extra: str) -> ManetError:
+    return ManetError(
+        f"{purpose} needs the optional '{extra}' packages: in a clone of manet_tf, "
+        f"run pip install '.[{extra}]'"
+    )

@@ -17,6 +17,7 @@ class Explanation:
         tokens: Where each token that the model read lies in the title or abstract.
         gate: For each of the abstract's tokens, the mean of its denoising gate: 1 keeps
             the token's own encoding, and 0 replaces it by its match in the title.
+            Empty for a variant without mutual attention.
         copy_attention: For each phrase, the probability that its words were copied
             from each token, summed over its words.
         p_gen: For each phrase, its words, each with the probability of generating it
@@ -66,7 +67,7 @@ def _article(it: Explanation) -> str:
             ),
             _heat(it, "gate", it.tokens[-len(it.gate) :], it.gate, low),
         ]
-    if prediction:
+    if any(map(any, it.copy_attention)):
         overall = [
             sum(p.score * weight for p, weight in zip(prediction, weights, strict=True))
             for weights in zip(*it.copy_attention, strict=True)

@@ -27,6 +27,12 @@ def import_tensorflow() -> None:
         tf.config.list_physical_devices()  # probes CUDA, which complains too
 
 
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 @contextmanager
 def _stderr_shown_only_on_error() -> Iterator[None]:
     sys.stderr.flush()

@@ -1,7 +1,6 @@
 import gc
 
 import hypothesis
-import numpy as np
 import pytest
 
 import manet_tf
@@ -26,12 +25,7 @@ hypothesis.settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def untrained():
-    """A tiny model whose weights are all random, the zero-initialised ones too."""
-    model = manet_tf.build(toy.documents(40), toy.config())
-    rng = np.random.default_rng(0)
-    for weight in model.network.weights:
-        weight.assign(weight.numpy() + rng.normal(0, 0.2, weight.shape))
-    return model
+    return toy.untrained()
 
 
 @pytest.fixture(scope="session")

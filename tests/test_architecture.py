@@ -18,7 +18,9 @@ LEVELS = {
     "tagging": 3,
     "training": 4,
     "serving": 4,
-    "cli": 5,
+    "baselines": 4,
+    "study": 5,
+    "cli": 6,
 }
 
 

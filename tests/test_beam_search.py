@@ -7,7 +7,7 @@ import tensorflow as tf
 from manet_tf.inference.beam_search import beam_search
 from manet_tf.inference.candidates import Candidates, OutputWords
 from manet_tf.inference.graph import PhraseGraph
-from manet_tf.text.vocabulary import END, PAD, START
+from manet_tf.word_ids import END, PAD, START
 from tests import toy
 
 WORDS, DEPTH, BATCH = 8, 3, 4

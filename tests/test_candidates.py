@@ -10,7 +10,7 @@ from manet_tf.inference.spelling import AbsentSpeller, spell_present
 from manet_tf.text.counting import learn_vocabulary
 from manet_tf.text.phrases import encode_targets
 from manet_tf.text.source import SourceEncoder
-from manet_tf.text.vocabulary import END, PAD
+from manet_tf.word_ids import END, PAD
 
 KEYWORDS = (
     "peer-to-peer",

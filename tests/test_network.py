@@ -8,7 +8,7 @@ import tensorflow as tf
 import manet_tf
 from manet_tf import Config, Document
 from manet_tf.inference.graph import PhraseGraph
-from manet_tf.text.vocabulary import PAD, START
+from manet_tf.word_ids import PAD, START
 from tests import toy
 
 # Words that repeat, words that neither vocabulary has, and a keyword found nowhere.
@@ -22,15 +22,16 @@ LONG = Document(
 )
 
 
-@pytest.fixture(scope="module", params=["default", "extras off"])
+@pytest.fixture(scope="module", params=["default", "copyrnn", "pg"])
 def model(request, untrained):
     if request.param == "default":
         return untrained
-    plain = toy.config(
+    if request.param == "pg":
+        return toy.untrained(network={"variant": "pg", "feature_method": "II"})
+    return toy.untrained(
         text={"token_features": [], "output_vocabulary": 0},
-        network={"selective_read": False},
+        network={"variant": "copyrnn", "selective_read": False},
     )
-    return manet_tf.build(toy.documents(40), plain)
 
 
 def batch_of(model, *documents):
@@ -41,7 +42,8 @@ def start(model, *documents):
     graph = PhraseGraph(model.network, model.vocabulary, model.config)
     fields = ([d.title for d in documents], [d.abstract for d in documents])
     source = graph.source_encoder(*map(tf.constant, fields))
-    return source, *graph.start_decoder(source)
+    decoding = graph.encode(source)
+    return source, decoding.step, decoding.state
 
 
 def test_the_distribution_sums_to_one_with_repeated_and_unknown_words(model):

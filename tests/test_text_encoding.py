@@ -9,7 +9,7 @@ from manet_tf.config import FEATURE_BINS, TextConfig
 from manet_tf.text.counting import learn_vocabulary
 from manet_tf.text.phrases import encode_targets
 from manet_tf.text.source import SourceEncoder
-from manet_tf.text.vocabulary import END, PAD, START, UNKNOWN
+from manet_tf.word_ids import END, PAD, START, UNKNOWN
 from tests import toy
 
 CORPUS = [

@@ -7,6 +7,9 @@ topic whose keyword never appears in the text, which only generating can return.
 import json
 import random
 
+import numpy as np
+
+import manet_tf
 from manet_tf import Config, Document
 
 TOPICS = {
@@ -57,6 +60,15 @@ def documents(count, seed=0):
             )
         )
     return made
+
+
+def untrained(**sections):
+    """A tiny model whose weights are all random, the zero-initialised ones too."""
+    model = manet_tf.build(documents(40), config(**sections))
+    rng = np.random.default_rng(0)
+    for weight in model.network.weights:
+        weight.assign(weight.numpy() + rng.normal(0, 0.2, weight.shape))
+    return model
 
 
 def write_jsonl(path, records):

@@ -15,6 +15,7 @@ from manet_tf.cli.explain import explain
 from manet_tf.cli.export import export
 from manet_tf.cli.predict import predict
 from manet_tf.cli.serve import serve
+from manet_tf.cli.study import study
 from manet_tf.cli.train import train
 
 app = typer.Typer(
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict, explain, train, evaluate, export, serve):
+for command in (predict, explain, train, evaluate, export, serve, study):
     app.command()(command)
 
 

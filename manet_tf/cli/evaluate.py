@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 from typing import Annotated, Any
 
 from tqdm import tqdm
@@ -9,6 +10,7 @@ from typer import Argument, Option
 
 import manet_tf
 from manet_tf import Document, ManetError
+from manet_tf.baselines.names import BASELINES, SUPERVISED_BASELINES
 from manet_tf.cli import options
 from manet_tf.corpus.columns import Columns
 from manet_tf.corpus.reading import Files
@@ -16,7 +18,8 @@ from manet_tf.corpus.sources import find_sources
 from manet_tf.evaluation.formats import read_aligned, read_predictions
 from manet_tf.evaluation.matching import Matcher
 from manet_tf.evaluation.rules import RULES, get_rule
-from manet_tf.evaluation.scoring import score
+from manet_tf.evaluation.scoring import Ranking, score
+from manet_tf.predictor import Predictor
 
 _COLUMNS = (
     *(("present", f"F1@{cut}") for cut in (5, 10, "M", "O")),
@@ -36,6 +39,25 @@ def evaluate(
             metavar="FILE",
             help="Score these instead: JSON Lines, or ';' between phrases.",
         ),
+    ] = None,
+    baseline: Annotated[
+        str | None,
+        Option(metavar="NAME", help=f"Score this instead: {', '.join(BASELINES)}."),
+    ] = None,
+    train: Annotated[
+        str | None,
+        Option(
+            metavar="FILE",
+            help="What the baseline learns from. kea and maui need it; the others "
+            "default to the file being scored.",
+        ),
+    ] = None,
+    tagger: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A spaCy pipeline, for the three *rank baselines."),
+    ] = None,
+    wikipedia: Annotated[
+        str | None, Option(metavar="FILE", help="A CSV of maui's Wikipedia features.")
     ] = None,
     rule: Annotated[
         list[str] | None,
@@ -65,10 +87,15 @@ def evaluate(
     id_column: options.IdColumn = None,
     encoding: options.EncodingOption = None,
 ) -> None:
-    """Score a model, or any system's predictions, against known keywords."""
+    """Score a model, a baseline or any system's predictions, against known keywords."""
     rules = [get_rule(name).name for name in rule or ["standard"]]
-    if model and predictions:
-        raise ManetError("give --model or --predictions, not both")
+    systems = {"--model": model, "--baseline": baseline, "--predictions": predictions}
+    if len(given := [flag for flag, value in systems.items() if value]) > 1:
+        raise ManetError(f"give {given[0]} or {given[1]}, not both")
+    if (train or tagger or wikipedia) and not baseline:
+        raise ManetError("--train, --tagger and --wikipedia go with --baseline")
+    if baseline and baseline.lower() in SUPERVISED_BASELINES and not train:
+        raise ManetError(f"{baseline} learns from keywords: give --train FILE")
     if (predictions or gold) and len(files) > 1:
         raise ManetError("--predictions and --gold go with exactly one file")
     columns = Columns(title_column, abstract_column, keywords_column, id_column)
@@ -78,13 +105,23 @@ def evaluate(
         else Files(find_sources(file), columns, encoding)
         for file in files
     ]
-    system = read_predictions(predictions) if predictions else manet_tf.load(model)
+    fit = partial(manet_tf.baseline, baseline or "", tagger=tagger, wikipedia=wikipedia)
+    system: Predictor | Iterable[Ranking] | None = None
+    if predictions:
+        system = read_predictions(predictions)
+    elif train:
+        system = fit(Files(find_sources(train), columns, encoding))
+    elif not baseline:
+        system = manet_tf.load(model)
     matcher = Matcher(tokenized=bool(gold), stemmed_gold=stemmed_gold)
 
     results = []
     for file, corpus in zip(files, corpora, strict=True):
+        if system is None:
+            corpus = list(corpus)  # its own collection, and so read twice
+        scored = fit(corpus) if system is None else system
         with tqdm(corpus, unit=" documents", disable=None, leave=False) as documents:
-            scores = score(system, documents, rules, top_k, matcher)
+            scores = score(scored, documents, rules, top_k, matcher)
         results += [{"file": file, **result} for result in scores]
     print("\n".join(map(json.dumps, results)) if as_json else _table(results))
 

@@ -11,6 +11,7 @@ from manet_tf.config import Config, read_settings
 from manet_tf.corpus.columns import Columns
 from manet_tf.corpus.reading import Files
 from manet_tf.corpus.sources import find_sources
+from manet_tf.variants import VARIANTS
 
 
 def train(
@@ -26,6 +27,10 @@ def train(
     ] = None,
     config: Annotated[
         str | None, Option(metavar="FILE", help="A TOML file of settings, or 'paper'.")
+    ] = None,
+    variant: Annotated[
+        str | None,
+        Option(metavar="NAME", help=f"{', '.join(VARIANTS)}. Default: ma-net."),
     ] = None,
     init: Annotated[
         str | None,
@@ -49,7 +54,10 @@ def train(
 ) -> None:
     """Train a model, or fine-tune one, on documents with keywords."""
     settings = read_settings(config) if config else {}
-    Config().updated(settings)  # a mistake in the file shows before TensorFlow loads
+    Config().updated(settings)  # a mistake shows before TensorFlow loads
+    if variant is not None:
+        settings.setdefault("network", {})["variant"] = variant.lower()
+        Config().updated(settings)
     for name, value in (("epochs", epochs), ("seed", seed)):
         if value is not None:
             settings.setdefault("training", {})[name] = value

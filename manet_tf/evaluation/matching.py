@@ -26,7 +26,7 @@ class Matcher:
     stemmed_gold: bool = False
 
     def stems(self, text: str) -> Stems:
-        return tuple(map(_stem, self._tokens(text)))
+        return tuple(map(stem, self._tokens(text)))
 
     def gold_stems(self, keyword: str) -> Stems:
         if not self.tokenized:
@@ -46,7 +46,7 @@ class Matcher:
 
 
 @lru_cache(maxsize=2**16)
-def _stem(token: str) -> str:
+def stem(token: str) -> str:
     return _porter()(token)
 
 

@@ -35,9 +35,11 @@ class Tally:
     def add(self, comparisons: dict[str, Comparison]) -> None:
         self._seen += 1
         for kind, comparison in comparisons.items():
-            if comparison.gold or self._rule.counts_documents_without_gold:
-                self._scored[kind] += 1
-                self._add(kind, comparison)
+            scores = document_scores(self._rule, comparison)
+            self._scored[kind] += bool(scores)
+            for cut, values in scores.items():
+                for index, value in enumerate(values):
+                    self._sums[kind, cut][index] += value
 
     def result(self) -> dict[str, Any]:
         result: dict[str, Any] = {"rule": self._rule.name, "documents": self._seen}
@@ -51,30 +53,36 @@ class Tally:
             result[kind] |= {f"P@{cut}": precision, f"R@{cut}": recall, f"F1@{cut}": f1}
         return result
 
-    def _add(self, kind: str, comparison: Comparison) -> None:
-        gold = set(comparison.gold)
-        total = len(comparison.gold if self._rule.keeps_duplicate_gold else gold)
-        hits = [phrase in gold for phrase in self._accepted(comparison.ranked)]
-        cuts = {str(cut): cut for cut in _FIXED_CUTS}
-        cuts |= {"M": len(self._accepted(comparison.returned)), "O": total}
-        for name, cut in cuts.items():
-            correct = sum(hits[:cut])
-            precision, recall = _ratio(correct, cut), _ratio(correct, total)
-            for index, value in enumerate(
-                (precision, recall, f1_of(precision, recall))
-            ):
-                self._sums[kind, name][index] += value
 
-    def _accepted(self, phrases: Iterable[Stems]) -> list[Stems]:
-        accepted = [
-            phrase
-            for phrase in dict.fromkeys(phrases)
-            if self._rule.rejected_tokens.isdisjoint(phrase)
-        ]
-        if self._rule.keeps_first_one_word_only:
-            first = next((phrase for phrase in accepted if len(phrase) == 1), None)
-            return [phrase for phrase in accepted if len(phrase) > 1 or phrase == first]
-        return accepted
+def document_scores(
+    rule: Rule, comparison: Comparison
+) -> dict[str, tuple[float, float, float]]:
+    """Precision, recall and F1 at each cut. Empty if `rule` skips the document."""
+    if not (comparison.gold or rule.counts_documents_without_gold):
+        return {}
+    gold = set(comparison.gold)
+    total = len(comparison.gold if rule.keeps_duplicate_gold else gold)
+    hits = [phrase in gold for phrase in _accepted(rule, comparison.ranked)]
+    cuts = {str(cut): cut for cut in _FIXED_CUTS}
+    cuts |= {"M": len(_accepted(rule, comparison.returned)), "O": total}
+    scores = {}
+    for name, cut in cuts.items():
+        correct = sum(hits[:cut])
+        precision, recall = _ratio(correct, cut), _ratio(correct, total)
+        scores[name] = precision, recall, f1_of(precision, recall)
+    return scores
+
+
+def _accepted(rule: Rule, phrases: Iterable[Stems]) -> list[Stems]:
+    accepted = [
+        phrase
+        for phrase in dict.fromkeys(phrases)
+        if rule.rejected_tokens.isdisjoint(phrase)
+    ]
+    if rule.keeps_first_one_word_only:
+        first = next((phrase for phrase in accepted if len(phrase) == 1), None)
+        return [phrase for phrase in accepted if len(phrase) > 1 or phrase == first]
+    return accepted
 
 
 def _ratio(part: float, whole: float) -> float:

@@ -56,7 +56,7 @@ def score(
     has_gold = False
     for document, ranking in _aligned(stream, system):
         has_gold |= bool(document.keywords)
-        comparisons = _compare(document, ranking, returned, matcher)
+        comparisons = compare(document, ranking, returned, matcher)
         for tally in tallies:
             tally.add(comparisons)
     if not has_gold:
@@ -86,9 +86,10 @@ def _aligned(
         yield document, ranking
 
 
-def _compare(
+def compare(
     document: Document, ranking: Ranking, returned: int | None, matcher: Matcher
 ) -> dict[str, Comparison]:
+    """A document's gold and ranked phrases as stems, for each kind of phrase."""
     is_present = matcher.presence_test(document.title, document.abstract)
     gold = [matcher.gold_stems(keyword) for keyword in document.keywords]
     texts = (phrase if isinstance(phrase, str) else phrase.text for phrase in ranking)

@@ -27,6 +27,11 @@ def export_saved_model(model: KeyphraseModel, base_path: StrPath = BASE_PATH) ->
         raise ManetError(
             f"only a model folder can be exported, not {type(model).__name__}"
         )
+    if model.config.text.needs_tagger:
+        raise ManetError(
+            "this model reads spaCy's tags ('pos' or 'entity'), and an export that "
+            "takes raw text cannot hold spaCy; train without them to export"
+        )
     if (base / SAVED_MODEL).exists():
         raise ManetError(f"{base} is one version; export to the folder above it")
     base.mkdir(parents=True, exist_ok=True)

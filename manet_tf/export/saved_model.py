@@ -1,23 +1,20 @@
 """Tracing the text-to-phrases graph into a SavedModel."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import keras
 import tensorflow as tf
 
 from manet_tf.inference.graph import PhraseGraph
 from manet_tf.inference.model import KeyphraseModel
-from manet_tf.model.recurrent import BiLSTMEncoder
+from manet_tf.model.lstm import lstm_kernel
 from manet_tf.predictor import default_beam_size
 from manet_tf.signatures import INPUTS, MAX_SPANS, WIDTHS
 
 
 def write_saved_model(model: KeyphraseModel, path: Path) -> None:
     graph = PhraseGraph(model.network, model.vocabulary, model.config)
-    with _without_cudnn(model.network.encoder):
+    with lstm_kernel("block"):  # with a GPU in sight, cuDNN would be baked in
         signatures = {
             name: _trace(graph, model, width) for name, width in WIDTHS.items()
         }
@@ -64,22 +61,3 @@ def _filled(texts: tf.Tensor, size: tf.Tensor) -> tf.Tensor:
     return tf.concat(
         [tf.reshape(texts, [-1]), tf.fill([size - tf.size(texts)], "")], axis=0
     )
-
-
-@contextmanager
-def _without_cudnn(encoder: keras.Model) -> Iterator[None]:
-    """With a GPU in sight, an LSTM would trace to an op that no CPU can run."""
-    lstms = [
-        lstm
-        for layer in encoder.layers
-        if isinstance(layer, BiLSTMEncoder)
-        for lstm in (layer.forward_lstm, layer.backward_lstm)
-    ]
-    before = [lstm.use_cudnn for lstm in lstms]
-    for lstm in lstms:
-        lstm.use_cudnn = False
-    try:
-        yield
-    finally:
-        for lstm, setting in zip(lstms, before, strict=True):
-            lstm.use_cudnn = setting

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from manet_tf.text.vocabulary import END, PAD, START
+from manet_tf.word_ids import END, PAD, START
 
 # (previous word [batch, rows], state [batch, rows, size])
 #   -> (next word's probabilities [batch, rows, words], next state)

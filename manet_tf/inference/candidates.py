@@ -8,8 +8,8 @@ import tensorflow as tf
 from manet_tf.config import SearchConfig
 from manet_tf.text import tokenizer
 from manet_tf.text.source import Source
-from manet_tf.text.vocabulary import PAD
 from manet_tf.text.word_kinds import CONTENT, FORBIDDEN, INNER, word_kinds
+from manet_tf.word_ids import PAD
 
 
 def look_up(ids: tf.Tensor, generated: tf.Tensor, copied: tf.Tensor) -> tf.Tensor:

@@ -7,21 +7,22 @@ import tensorflow as tf
 from manet_tf.corpus.document import Document, encode
 from manet_tf.explanation import Explanation
 from manet_tf.inference.candidates import look_up
+from manet_tf.inference.decoding import Decoding
 from manet_tf.inference.graph import PhraseGraph
 from manet_tf.keyphrase import FIELDS, Span
+from manet_tf.model.encoder import GATED_BLOCK
 from manet_tf.model.network import MANet
 from manet_tf.results import read_outputs
 from manet_tf.text.source import Source
 from manet_tf.text.tokenizer import character_offsets
-from manet_tf.text.vocabulary import PAD, START
+from manet_tf.variants import VARIANTS
+from manet_tf.word_ids import PAD, START
 
 
 class Inspector:
     def __init__(self, network: MANet, graph: PhraseGraph) -> None:
         self._network = network
         self._graph = graph
-        self._gated = network.encoder.get_layer("abstract_match_title")
-        self._gate_inputs = keras.Model(network.encoder.input, self._gated.input)
         texts, size = tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.int32)
         self._function = tf.function(
             self._trace, input_signature=[texts, texts, size, size], autograph=False
@@ -65,28 +66,37 @@ class Inspector:
         beam_size: tf.Tensor,
     ) -> dict[str, tf.Tensor]:
         source = self._graph.source_encoder(titles, abstracts)
-        outputs, phrases = self._graph.search(source, top_k, beam_size)
-        inputs = {name: source.inputs[name] for name in self._network.encoder.input}
-        gate = self._gated.gate_values(*self._gate_inputs(inputs, training=False))
-        outputs["gate"] = tf.reduce_mean(gate, axis=-1)
+        decoding = self._graph.encode(source)
+        outputs, phrases = self._graph.search(source, decoding, top_k, beam_size)
+        outputs["gate"] = self._gate(source)
         for field, tokens in zip(FIELDS, (source.title, source.abstract), strict=True):
             outputs[f"{field}_starts"] = character_offsets(tokens.text, tokens.starts)
             outputs[f"{field}_ends"] = character_offsets(tokens.text, tokens.ends)
         outputs["words"] = look_up(
             phrases, self._graph.output_words.words, source.words
         )
-        return outputs | self._replay(source, phrases)
+        return outputs | self._replay(decoding, phrases)
 
-    def _replay(self, source: Source, phrases: tf.Tensor) -> dict[str, tf.Tensor]:
-        memory, embed, state = self._graph.encode(source)
-        state = tf.repeat(state[:, None], tf.shape(phrases)[1], axis=1)
+    def _gate(self, source: Source) -> tf.Tensor:
+        """[batch, abstract's tokens], or [batch, 0] without mutual attention."""
+        encoder = self._network.encoder
+        if not VARIANTS[self._network.config.variant].mutual_attention:
+            return tf.zeros([1, 0])
+        block = encoder.get_layer(GATED_BLOCK)
+        inputs = {name: source.inputs[name] for name in encoder.input}
+        arguments = keras.Model(encoder.input, block.input)(inputs, training=False)
+        return tf.reduce_mean(block.gate_values(*arguments), axis=-1)
+
+    def _replay(self, decoding: Decoding, phrases: tf.Tensor) -> dict[str, tf.Tensor]:
+        cell = self._network.cell
+        state = tf.repeat(decoding.state[:, None], tf.shape(phrases)[1], axis=1)
         previous, p_gen, copied = tf.fill(tf.shape(phrases)[:2], START), [], []
         for word in tf.unstack(phrases, axis=2):
-            emission, state = self._network.cell.advance(
-                embed(previous), previous, state, memory
+            emission, state = cell.advance(
+                decoding.embed(previous), previous, state, decoding.memory
             )
+            p_gen.append(cell.p_gen(emission.switch, cell.logits(emission.summary)))
             is_word = tf.cast(word != PAD, tf.float32)[:, :, None]
-            copied.append(is_word * (1 - emission.p_gen) * emission.attention)
-            p_gen.append(emission.p_gen)
+            copied.append(is_word * (1 - p_gen[-1]) * emission.attention)
             previous = word
         return {"p_gen": tf.concat(p_gen, axis=2), "copied": tf.add_n(copied)}

@@ -24,6 +24,7 @@ from manet_tf.predictor import (
     whole_number,
 )
 from manet_tf.results import Prediction, read_outputs
+from manet_tf.text.tagger import load_tagger
 from manet_tf.text.vocabulary import Vocabulary
 
 _MAX_BATCH = 32
@@ -40,6 +41,8 @@ class KeyphraseModel(Predictor):
     """
 
     def __init__(self, config: Config, vocabulary: Vocabulary) -> None:
+        if config.text.needs_tagger:
+            load_tagger(config.text.tagger)  # fails now, not at the first prediction
         self.config = config
         self.vocabulary = vocabulary
         self.name = "unsaved"

@@ -5,7 +5,8 @@ import tensorflow as tf
 from manet_tf.inference.candidates import look_up, windows_equal
 from manet_tf.text import tokenizer
 from manet_tf.text.source import Source, word_table
-from manet_tf.text.vocabulary import PAD, Vocabulary
+from manet_tf.text.vocabulary import Vocabulary
+from manet_tf.word_ids import PAD
 
 _PUNCTUATION_SPACING = (
     (r" ' [sS]\b", "'s"),

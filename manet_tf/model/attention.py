@@ -8,8 +8,10 @@ feed-forward network's last layer is zero.
 from typing import Any
 
 import keras
+from keras import ops
 
 from manet_tf.model.base import ConfiguredLayer, Shape, Tensor
+from manet_tf.model.scores import attention_weights
 
 
 @keras.saving.register_keras_serializable("manet_tf")
@@ -93,10 +95,23 @@ class AttentionBlock(ConfiguredLayer):
         return self._gate(queries, self._match(queries, context, valid))
 
     def _match(self, queries: Tensor, context: Tensor, valid: Tensor) -> Tensor:
-        return self.attention(queries, context, attention_mask=valid[:, None, :])
+        # The layer's own call gives the same, but passes over the scores thrice more.
+        layer = self.attention
+        weights = attention_weights(
+            _heads_first(layer.query_dense(queries)),
+            _heads_first(layer.key_dense(context)),
+            valid,
+        )
+        matched = ops.matmul(weights, _heads_first(layer.value_dense(context)))
+        return layer.output_dense(_heads_first(matched))
 
     def _gate(self, queries: Tensor, matched: Tensor) -> Tensor:
-        return self.gate(keras.ops.concatenate([queries, matched], axis=-1))
+        return self.gate(ops.concatenate([queries, matched], axis=-1))
 
     def compute_output_shape(self, queries_shape: Shape) -> Shape:
         return queries_shape
+
+
+def _heads_first(vectors: Tensor) -> Tensor:
+    """Between [batch, tokens, heads, size] and [batch, heads, tokens, size]."""
+    return ops.transpose(vectors, (0, 2, 1, 3))

@@ -4,11 +4,10 @@ import inspect
 from typing import Any
 
 import keras
+from keras import ops
 
 Tensor = Any  # a tensor of whichever back end Keras runs on
 Shape = tuple[int | None, ...]
-
-PAD = 0  # the padding id of every vocabulary
 
 
 class ConfiguredLayer(keras.layers.Layer):
@@ -18,3 +17,10 @@ class ConfiguredLayer(keras.layers.Layer):
         parameters = inspect.signature(type(self).__init__).parameters
         names = [name for name in parameters if name not in ("self", "kwargs")]
         return super().get_config() | {name: getattr(self, name) for name in names}
+
+
+def pick(sequences: Tensor, positions: Tensor) -> Tensor:
+    """[batch, n, size]: whole vectors; `take_along_axis` would move single floats."""
+    batch, tokens, size = ops.shape(sequences)
+    rows = positions + ops.arange(batch, dtype="int32")[:, None] * tokens
+    return ops.take(ops.reshape(sequences, (-1, size)), rows, axis=0)

@@ -1,20 +1,20 @@
-"""The pointer-generator decoder cell (Section 3.2.4 of the paper)."""
+"""One step of the attentional decoder (Section 3.1 of the paper)."""
 
 from typing import Any, NamedTuple
 
 import keras
 from keras import ops
 
-from manet_tf.model.base import PAD, ConfiguredLayer, Tensor
-from manet_tf.model.decoder_attention import DecoderAttention
+from manet_tf.model.base import ConfiguredLayer, Tensor
+from manet_tf.model.decoder_attention import BahdanauAttention, DecoderAttention
+from manet_tf.word_ids import PAD, UNKNOWN
 
 
 class Memory(NamedTuple):
     """An encoded batch, ready to be attended to by any number of phrases."""
 
-    states: Tensor  # [batch, positions, width]
-    keys: Tensor  # [batch, heads, positions, head size]
-    values: Tensor  # [batch, heads, positions, head size]
+    states: Tensor  # [batch, positions, size]
+    projected: dict[str, Tensor]  # what the cell works out once a document
     copy_ids: Tensor  # [batch, positions]
 
 
@@ -22,13 +22,13 @@ class Emission(NamedTuple):
     """What the cell makes of its hidden state, short of the vocabulary softmax."""
 
     summary: Tensor  # [batch, rows, width]
-    attention: Tensor  # [batch, rows, positions]
-    p_gen: Tensor  # [batch, rows, 1]
+    attention: Tensor  # [batch, rows, positions]: where a copy would come from
+    switch: Tensor  # [batch, rows, 1]: what `p_gen` is made from
 
 
 @keras.saving.register_keras_serializable("manet_tf")
-class PointerGeneratorCell(ConfiguredLayer):
-    """One decoding step, which generates a word or copies one from the document.
+class DecoderCell(ConfiguredLayer):
+    """One decoding step that generates a word. Its subclasses can also copy one.
 
     Phrases or beams lie along a `rows` axis and share their document's memory.
     Word ids below `output_size` are the output vocabulary; id `output_size + i` is
@@ -36,7 +36,8 @@ class PointerGeneratorCell(ConfiguredLayer):
 
     Args:
         output_size: The size of the output vocabulary.
-        heads: The number of attention heads.
+        memory_size: The size of the encoder's vectors.
+        heads: The number of attention heads, or None for Bahdanau's attention.
         selective_read: Also feed the LSTM the mean of the memory over the previous
             word's positions, as CopyNet does, so it knows where it is copying from.
 
@@ -47,26 +48,35 @@ class PointerGeneratorCell(ConfiguredLayer):
     """
 
     def __init__(
-        self, output_size: int, heads: int, selective_read: bool = True, **kwargs: Any
+        self,
+        output_size: int,
+        memory_size: int,
+        heads: int | None,
+        selective_read: bool = True,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.output_size = output_size
+        self.memory_size = memory_size
         self.heads = heads
         self.selective_read = selective_read
 
     def build(self, embedded_shape: Any, state_shape: Any) -> None:
         self.width = width = state_shape[-1] // 2
-        input_size = embedded_shape[-1] + (width if self.selective_read else 0)
+        input_size = embedded_shape[-1] + self.selective_read * self.memory_size
         self.lstm = keras.layers.LSTM(width, return_sequences=True, name="lstm")
-        self.attention = DecoderAttention(self.heads, name="attention")
+        self.attention = (
+            DecoderAttention(self.memory_size, self.heads, name="attention")
+            if self.heads
+            else BahdanauAttention(self.memory_size, name="attention")
+        )
         self.summary = keras.layers.Dense(width, name="summary")
         self.vocabulary = keras.layers.Dense(self.output_size, name="vocabulary")
-        self.switch = keras.layers.Dense(1, "sigmoid", name="switch")
         self.lstm.build((None, None, input_size))
         self.attention.build((None, None, width))
-        self.summary.build((None, None, 2 * width))
+        self.summary.build((None, None, width + self.attention.context_size))
         self.vocabulary.build((None, width))
-        self.switch.build((None, None, 2 * width + input_size))
+        self._build_copying(input_size)
 
     def call(
         self, embedded: Tensor, previous: Tensor, state: Tensor, memory: Memory
@@ -91,42 +101,64 @@ class PointerGeneratorCell(ConfiguredLayer):
         return self.emit(inputs, state[:, :, : self.width], memory), state
 
     def remember(self, states: Tensor, copy_ids: Tensor) -> Memory:
-        return Memory(states, *self.attention.project(states), copy_ids)
+        return Memory(states, self.attention.project(states), copy_ids)
 
     def read(self, embedded: Tensor, previous: Tensor, memory: Memory) -> Tensor:
         """The LSTM's input [batch, rows, size]."""
         if not self.selective_read:
             return embedded
-        holds = self.positions_of(previous, memory)
+        holds = ops.cast(positions_of(previous, memory), self.compute_dtype)
         weights = holds / ops.maximum(ops.sum(holds, axis=-1, keepdims=True), 1)
         return ops.concatenate([embedded, ops.matmul(weights, memory.states)], axis=-1)
 
     def emit(self, inputs: Tensor, hidden: Tensor, memory: Memory) -> Emission:
         valid = ops.not_equal(memory.copy_ids, PAD)
-        context, attention = self.attention(hidden, memory.keys, memory.values, valid)
-        return Emission(
-            summary=self.summary(ops.concatenate([hidden, context], axis=-1)),
-            attention=attention,
-            p_gen=self.switch(ops.concatenate([context, hidden, inputs], axis=-1)),
-        )
+        context, attention = self.attention(hidden, memory.projected, valid)
+        summary = self.summary(ops.concatenate([hidden, context], axis=-1))
+        pointed = self._point([context, hidden, inputs], summary, attention, memory)
+        # Small probabilities underflow in float16.
+        return Emission(summary, *(ops.cast(part, "float32") for part in pointed))
 
-    def positions_of(self, words: Tensor, memory: Memory) -> Tensor:
-        """[batch, rows, positions]: 1 where the document holds the row's word."""
-        holds = ops.equal(words[:, :, None], memory.copy_ids[:, None, :])
-        holds = ops.logical_and(holds, ops.not_equal(words, PAD)[:, :, None])
-        return ops.cast(holds, self.compute_dtype)
+    def logits(self, summary: Tensor) -> Tensor:
+        return ops.cast(self.vocabulary(summary), "float32")
+
+    def p_gen(self, switch: Tensor, logits: Tensor) -> Tensor:
+        """[..., 1]: the probability of generating the word and not copying it."""
+        return ops.ones_like(switch)
+
+    def reachable(self, words: Tensor) -> Tensor:
+        """`words`, with those that this cell can never give as UNKNOWN."""
+        return ops.where(words < self.output_size, words, UNKNOWN)
+
+    def _build_copying(self, input_size: int) -> None:
+        pass
+
+    def _point(
+        self, step: list[Tensor], summary: Tensor, attention: Tensor, memory: Memory
+    ) -> tuple[Tensor, Tensor]:
+        """An emission's attention and switch. `step` is context, state and input."""
+        return attention, ops.zeros_like(summary[:, :, :1])
 
     def _mixture(self, emission: Emission, copy_ids: Tensor) -> Tensor:
         batch, rows, positions = ops.shape(emission.attention)
         size = self.output_size + positions
-        generated = emission.p_gen * ops.softmax(self.vocabulary(emission.summary))
-        generated = ops.pad(generated, [[0, 0], [0, 0], [0, positions]])
+        logits = self.logits(emission.summary)
+        p_gen = self.p_gen(emission.switch, logits)
+        generated = ops.pad(
+            p_gen * ops.softmax(logits), [[0, 0], [0, 0], [0, positions]]
+        )
 
         # Summing by word id gathers the attention on every mention of a word.
         offsets = ops.reshape(ops.arange(batch * rows, dtype="int32"), (batch, rows, 1))
         copied = ops.segment_sum(
-            ops.reshape((1 - emission.p_gen) * emission.attention, (-1,)),
+            ops.reshape((1 - p_gen) * emission.attention, (-1,)),
             ops.reshape(offsets * size + copy_ids[:, None, :], (-1,)),
             num_segments=batch * rows * size,
         )
         return generated + ops.reshape(copied, (batch, rows, size))
+
+
+def positions_of(words: Tensor, memory: Memory) -> Tensor:
+    """[batch, rows, positions]: where the document holds the row's word."""
+    holds = ops.equal(words[:, :, None], memory.copy_ids[:, None, :])
+    return ops.logical_and(holds, ops.not_equal(words, PAD)[:, :, None])

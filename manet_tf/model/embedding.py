@@ -1,4 +1,4 @@
-"""What an encoder reads for each token."""
+"""Hand-crafted features of each token."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from manet_tf.model.base import ConfiguredLayer, Tensor
 
 @keras.saving.register_keras_serializable("manet_tf")
 class TokenFeatures(ConfiguredLayer):
-    """Joins one-hot token features to word embeddings (the paper's Method I).
+    """Joins one-hot token features to each token's vector (Section 5.2).
 
     Args:
         bins: How many values each feature can take.

@@ -1,17 +1,20 @@
 """The document encoder, as a functional model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import keras
 from keras import ops
 
 from manet_tf.config import NetworkConfig
+from manet_tf.keyphrase import FIELDS
 from manet_tf.model.attention import AttentionBlock
-from manet_tf.model.base import PAD, Tensor
+from manet_tf.model.base import Tensor
 from manet_tf.model.embedding import TokenFeatures
-from manet_tf.model.recurrent import BiLSTMEncoder
+from manet_tf.model.recurrent import BiLSTMEncoder, GapSkippingBiLSTM
+from manet_tf.variants import VARIANTS
+from manet_tf.word_ids import PAD
 
-FIELDS = ("title", "abstract")
+GATED_BLOCK = "abstract_match_title"
 
 
 def encoder_inputs(feature_bins: Sequence[int]) -> dict[str, Tensor]:
@@ -31,36 +34,57 @@ def build_encoder(
     embedding: keras.layers.Embedding,
     feature_bins: Sequence[int],
 ) -> keras.Model:
-    """Two BiLSTMs, mutual attention, and self-attention over the joined document.
+    """The encoder of `config.variant`.
 
     Its outputs are all that a decoder knows of an encoder: `memory` [batch,
-    positions, width] over the title and then the abstract, and the start `state`
+    positions, size] over the title and then the abstract, and the start `state`
     [batch, 2 * width].
     """
     inputs = encoder_inputs(feature_bins)
-    valid, states, summaries = {}, {}, {}
+    valid, tokens = {}, {}
     for field in FIELDS:
         valid[field] = ops.not_equal(inputs[f"{field}_ids"], PAD)
-        tokens = embedding(inputs[f"{field}_ids"])
-        tokens = keras.layers.Dropout(config.dropout, name=f"{field}_dropout")(tokens)
-        if feature_bins:
+        dropout = keras.layers.Dropout(config.dropout, name=f"{field}_dropout")
+        tokens[field] = dropout(embedding(inputs[f"{field}_ids"]))
+        if feature_bins and config.feature_method == "I":
             join = TokenFeatures(feature_bins, name=f"{field}_token_features")
-            tokens = join(tokens, inputs[f"{field}_features"])
+            tokens[field] = join(tokens[field], inputs[f"{field}_features"])
+
+    if VARIANTS[config.variant].mutual_attention:
+        memory, summary = _read_mutually(config, tokens, valid)
+    else:
+        bilstm = GapSkippingBiLSTM(config.width, name="document_bilstm")
+        memory, summary = bilstm(_joined(tokens.values()), _joined(valid.values()))
+
+    if feature_bins and config.feature_method == "II":
+        features = _joined(inputs[f"{field}_features"] for field in FIELDS)
+        memory = TokenFeatures(feature_bins, name="memory_features")(memory, features)
+    state = keras.layers.Dense(2 * config.width, "tanh", name="bridge")(summary)
+    return keras.Model(inputs, {"memory": memory, "state": state}, name="encoder")
+
+
+def _read_mutually(
+    config: NetworkConfig, tokens: dict[str, Tensor], valid: dict[str, Tensor]
+) -> tuple[Tensor, Tensor]:
+    """Two BiLSTMs, mutual attention, and self-attention over the joined document."""
+    states, summaries = {}, {}
+    for field in FIELDS:
         bilstm = BiLSTMEncoder(config.width, name=f"{field}_bilstm")
-        states[field], summaries[field] = bilstm(tokens, valid[field])
+        states[field], summaries[field] = bilstm(tokens[field], valid[field])
 
     def block(name: str, gated: bool = False) -> AttentionBlock:
         return AttentionBlock(config.heads, config.feed_forward_size, gated, name=name)
 
     title, abstract = states["title"], states["abstract"]
-    matched = [
-        block("title_match_abstract")(title, abstract, valid["abstract"]),
-        block("abstract_match_title", gated=True)(abstract, title, valid["title"]),
-    ]
-    joined = ops.concatenate(matched, axis=1)
-    joined_valid = ops.concatenate(list(valid.values()), axis=1)
-    memory = block("self_attention")(joined, joined, joined_valid)
+    matched = _joined(
+        [
+            block("title_match_abstract")(title, abstract, valid["abstract"]),
+            block(GATED_BLOCK, gated=True)(abstract, title, valid["title"]),
+        ]
+    )
+    memory = block("self_attention")(matched, matched, _joined(valid.values()))
+    return memory, ops.concatenate(list(summaries.values()), axis=-1)
 
-    bridge = keras.layers.Dense(2 * config.width, "tanh", name="bridge")
-    state = bridge(ops.concatenate(list(summaries.values()), axis=-1))
-    return keras.Model(inputs, {"memory": memory, "state": state}, name="encoder")
+
+def _joined(fields: Iterable[Tensor]) -> Tensor:
+    return ops.concatenate(list(fields), axis=1)

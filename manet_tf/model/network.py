@@ -9,9 +9,17 @@ from keras import ops
 
 from manet_tf.config import NetworkConfig
 from manet_tf.model.base import Tensor
-from manet_tf.model.cell import PointerGeneratorCell
+from manet_tf.model.cell import DecoderCell
+from manet_tf.model.copying import CopyNetCell, PointerGeneratorCell
 from manet_tf.model.decoder import TeacherForcedDecoder
 from manet_tf.model.encoder import build_encoder, encoder_inputs
+from manet_tf.variants import VARIANTS
+
+_CELLS = {
+    None: DecoderCell,
+    "pointer-generator": PointerGeneratorCell,
+    "copynet": CopyNetCell,
+}
 
 
 @keras.saving.register_keras_serializable("manet_tf")
@@ -22,7 +30,7 @@ def phrase_loss(weights: Tensor, log_probabilities: Tensor) -> Tensor:
 
 @keras.saving.register_keras_serializable("manet_tf")
 class MANet(keras.Model):
-    """The mutual-attention network of Duan et al. (2023).
+    """The mutual-attention network of Duan et al. (2023), or one of its variants.
 
     It maps a batch from `manet_tf.make_dataset` to the log probability of every
     keyword token, [batch, phrases, steps]. Get one from `manet_tf.build` or
@@ -50,9 +58,15 @@ class MANet(keras.Model):
             name="embedding",
         )
         encoder = build_encoder(config, embedding, feature_bins)
-        decoder = TeacherForcedDecoder(
-            output_size, config.heads, config.selective_read, name="decoder"
+        variant = VARIANTS[config.variant]
+        cell = _CELLS[variant.copying](
+            output_size,
+            memory_size=encoder.output["memory"].shape[-1],
+            heads=config.heads if variant.multi_head else None,
+            selective_read=config.selective_read,
+            name="cell",
         )
+        decoder = TeacherForcedDecoder(cell, name="decoder")
 
         source = encoder_inputs(feature_bins)
         copy_ids = keras.Input((None,), dtype="int32", name="copy_ids")
@@ -84,7 +98,7 @@ class MANet(keras.Model):
         return self.get_layer("encoder")
 
     @property
-    def cell(self) -> PointerGeneratorCell:
+    def cell(self) -> DecoderCell:
         return self.get_layer("decoder").cell
 
     def compile(self, optimizer: Any = "adam", loss: Any = None, **kwargs: Any) -> None:

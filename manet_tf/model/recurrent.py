@@ -1,11 +1,12 @@
-"""The BiLSTM that reads one field."""
+"""The BiLSTMs that read a document."""
 
 from typing import Any
 
 import keras
 from keras import ops
 
-from manet_tf.model.base import ConfiguredLayer, Shape, Tensor
+from manet_tf.model.base import ConfiguredLayer, Shape, Tensor, pick
+from manet_tf.model.lstm import run_lstm
 
 
 @keras.saving.register_keras_serializable("manet_tf")
@@ -39,17 +40,25 @@ class BiLSTMEncoder(ConfiguredLayer):
         positions = ops.arange(ops.shape(inputs)[1], dtype="int32")[None, :]
         mirrored = ops.where(valid, last - positions, positions)  # [batch, tokens]
 
-        forward = self.forward_lstm(inputs)
-        backward = _pick(self.backward_lstm(_pick(inputs, mirrored)), mirrored)
-        summary = ops.concatenate([_pick(forward, last)[:, 0], backward[:, 0]], axis=-1)
+        forward = run_lstm(self.forward_lstm, inputs)
+        backward = pick(run_lstm(self.backward_lstm, pick(inputs, mirrored)), mirrored)
+        summary = ops.concatenate([pick(forward, last)[:, 0], backward[:, 0]], axis=-1)
         return ops.concatenate([forward, backward], axis=-1), summary
 
     def compute_output_shape(self, inputs_shape: Shape) -> tuple[Shape, Shape]:
         return (*inputs_shape[:2], self.width), (inputs_shape[0], self.width)
 
 
-def _pick(sequences: Tensor, positions: Tensor) -> Tensor:
-    """[batch, n, size]: whole vectors; `take_along_axis` would move single floats."""
-    batch, tokens, size = ops.shape(sequences)
-    rows = positions + ops.arange(batch, dtype="int32")[:, None] * tokens
-    return ops.take(ops.reshape(sequences, (-1, size)), rows, axis=0)
+@keras.saving.register_keras_serializable("manet_tf")
+class GapSkippingBiLSTM(BiLSTMEncoder):
+    """A `BiLSTMEncoder` whose padding may lie anywhere, as between joined fields."""
+
+    def call(self, inputs: Tensor, valid: Tensor) -> tuple[Tensor, Tensor]:
+        counts = ops.cumsum(ops.cast(valid, "int32"), axis=1)  # [batch, tokens]
+        positions = ops.arange(ops.shape(inputs)[1], dtype="int32")[None, :]
+        is_packed = positions < counts[:, -1:]
+        # The n-th token lies behind every position that has counted at most n.
+        before = ops.cast(counts[:, None, :] <= positions[:, :, None], "int32")
+        sources = ops.where(is_packed, ops.sum(before, axis=2), 0)
+        states, summary = super().call(pick(inputs, sources), is_packed)
+        return pick(states, counts - 1), summary

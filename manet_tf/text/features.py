@@ -1,7 +1,7 @@
 """Binned facts about each token that an encoder would struggle to count itself."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import tensorflow as tf
 
@@ -25,9 +25,12 @@ def token_features(
     stems: tf.Tensor,
     is_token: tf.Tensor,
     in_title: tf.Tensor,
-    rarity: tf.Tensor,
+    looked_up: Mapping[str, tf.Tensor],
 ) -> tf.Tensor:
-    """[batch, positions, features], from arguments of shape [batch, positions]."""
+    """[batch, positions, features], from tensors of shape [batch, positions].
+
+    `looked_up` holds the features that are not counted in the document.
+    """
     same = tf.equal(stems[:, :, None], stems[:, None, :]) & is_token[:, None, :]
     # Whether two positions begin the same pair of words.
     same_pair = tf.pad(same[:, :-1, :-1] & same[:, 1:, 1:], [[0, 0], [0, 1], [0, 1]])
@@ -37,7 +40,7 @@ def token_features(
     count, count_in_title = _count(same), _count(same & in_title[:, None, :])
     features = {
         "count": _count(count[:, :, None] >= _COUNT_BOUNDS),
-        "rarity": rarity,
+        **looked_up,
         "in_title": tf.cast(count_in_title > 0, tf.int32),
         "in_abstract": tf.cast(count > count_in_title, tf.int32),
         "pair_before": tf.roll(pair_after, 1, axis=1),

@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from manet_tf.text import tokenizer
 from manet_tf.text.source import Source, SourceEncoder
-from manet_tf.text.vocabulary import END, PAD, START, UNKNOWN
+from manet_tf.word_ids import END, PAD, START, UNKNOWN
 
 
 def tokenize_keywords(keywords: tf.Tensor, max_tokens: int) -> tokenizer.Tokens:

@@ -1,15 +1,18 @@
 """Titles and abstracts as the network's input tensors."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from manet_tf.config import TextConfig
 from manet_tf.text import features, tokenizer
+from manet_tf.text.linguistic_tags import linguistic_tags
 from manet_tf.text.patterns import DIGIT
 from manet_tf.text.tokenizer import Tokens
-from manet_tf.text.vocabulary import END, PAD, SPECIAL_WORDS, UNKNOWN, Vocabulary
+from manet_tf.text.vocabulary import SPECIAL_WORDS, Vocabulary
+from manet_tf.word_ids import END, PAD, UNKNOWN
 
 
 class Source(NamedTuple):
@@ -76,12 +79,17 @@ class SourceEncoder(tf.Module):
             "copy_ids": copy_ids,
         }
         if self._config.token_features:
+            looked_up = {"rarity": tf.gather(self._rarity, ids)}
+            if self._config.needs_tagger:
+                tag = partial(linguistic_tags, tagger=self._config.tagger)
+                tags = Source.joined(tag(title), tag(abstract))
+                looked_up |= {"pos": tags[:, :, 0], "entity": tags[:, :, 1]}
             values = features.token_features(
                 self._config.token_features,
                 stems,
                 is_token=(ids != PAD) & (ids != END),
                 in_title=tf.range(tf.shape(ids)[1])[None, :] < split,
-                rarity=tf.gather(self._rarity, ids),
+                looked_up=looked_up,
             )
             inputs["title_features"] = values[:, :split]
             inputs["abstract_features"] = values[:, split:]

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from manet_tf.text.patterns import DIGIT
 
-PAD, UNKNOWN, START, END = range(4)
-# No text tokenises to any of these.
+# In the order of `word_ids`. No text tokenises to any of these.
 SPECIAL_WORDS = ("", "<unk>", "<s>", "</s>")
 FIRST_INPUT_WORDS = (*SPECIAL_WORDS, DIGIT)
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from pathlib import Path
 
 import keras
 
@@ -9,7 +10,8 @@ from manet_tf.config import Config
 from manet_tf.corpus.document import DocumentLike
 from manet_tf.inference.model import KeyphraseModel
 from manet_tf.text.counting import learn_vocabulary
-from manet_tf.text.vocabulary import FIRST_INPUT_WORDS
+from manet_tf.text.vector_files import Vectors, names_a_file, read_vectors
+from manet_tf.text.vocabulary import FIRST_INPUT_WORDS, Vocabulary
 from manet_tf.text.word_vectors import distil_word_vectors
 from manet_tf.training.corpus import LabelledCorpus
 
@@ -22,7 +24,7 @@ def build(
     """Learns a vocabulary from `documents` and makes an untrained model around it.
 
     Seeds Keras with `config.training.seed`. Unless `config.training.word_vectors` is
-    empty, downloads that model and starts the embedding from it.
+    empty, the embedding starts from that file, or from that model once downloaded.
     """
     config = config or Config()
     corpus = LabelledCorpus.of(documents)
@@ -31,16 +33,34 @@ def build(
     keras.utils.set_random_seed(config.training.seed)
     model = KeyphraseModel(config, vocabulary)
     if config.training.word_vectors:
-        logger.info("Distilling word vectors from %s.", config.training.word_vectors)
-        table = model.network.embedding.embeddings
-        vectors, first = table.numpy(), len(FIRST_INPUT_WORDS)
-        vectors[first:] = distil_word_vectors(
-            vocabulary.input_words[first:],
-            config.training.word_vectors,
-            config.network.embedding_size,
-        )
-        table.assign(vectors)
+        _start_embedding(model, starting_vectors(vocabulary, config))
     return model
+
+
+def starting_vectors(vocabulary: Vocabulary, config: Config) -> Vectors:
+    """What `config.training.word_vectors` gives for the vocabulary's words."""
+    source, size = config.training.word_vectors, config.network.embedding_size
+    words = vocabulary.input_words[len(FIRST_INPUT_WORDS) :]
+    if not names_a_file(source):
+        logger.info("Distilling word vectors from %s.", source)
+        return dict(zip(words, distil_word_vectors(words, source, size), strict=True))
+    vectors = read_vectors(Path(source), words, size)
+    counts = dict(zip(vocabulary.input_words, vocabulary.document_counts, strict=True))
+    logger.info(
+        "%s covers %s of %s words (%.1f%%), and %.1f%% of their uses by documents.",
+        *(source, f"{len(vectors):,}", f"{len(words):,}"),
+        100 * len(vectors) / len(words),
+        100 * sum(counts[word] for word in vectors) / max(1, sum(counts.values())),
+    )
+    return vectors
+
+
+def _start_embedding(model: KeyphraseModel, vectors: Vectors) -> None:
+    table = model.network.embedding.embeddings
+    values = table.numpy()
+    for row, word in enumerate(model.vocabulary.input_words):
+        values[row] = vectors.get(word, values[row])
+    table.assign(values)
 
 
 def rebuild(base: KeyphraseModel, config: Config) -> KeyphraseModel:

@@ -11,9 +11,9 @@ from manet_tf.corpus.document import Document, DocumentLike, encode
 from manet_tf.inference.model import KeyphraseModel
 from manet_tf.text.phrases import encode_targets
 from manet_tf.text.source import SourceEncoder
-from manet_tf.text.vocabulary import PAD
 from manet_tf.training.batching import ordered_batches, training_batches
 from manet_tf.training.corpus import LabelledCorpus
+from manet_tf.word_ids import PAD
 
 _STRING_BATCH = (
     tf.TensorSpec([None], tf.string),

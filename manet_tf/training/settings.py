@@ -19,6 +19,8 @@ _FIXED_BY_WEIGHTS = {
     "network.heads",
     "network.feed_forward_size",
     "network.selective_read",
+    "network.variant",
+    "network.feature_method",
 }
 
 

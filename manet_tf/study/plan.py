@@ -1,0 +1,164 @@
+"""A study's config file: its data, its systems and the settings that they share."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from manet_tf.baselines.names import BASELINES
+from manet_tf.config import Config, read_settings
+from manet_tf.corpus.document import Document
+from manet_tf.corpus.reading import read_documents
+from manet_tf.errors import ManetError
+from manet_tf.variants import VARIANTS
+
+FULL_MODEL = "ma-net"
+PAPER_FEATURES = ("pos", "entity", "count", "rarity")
+
+
+@dataclass(frozen=True)
+class Data:
+    train: list[str] = field(default_factory=list)
+    train_documents: int = 0  # 0: all
+    valid: str = ""
+    valid_documents: int = 0
+    tests: dict[str, str] = field(default_factory=dict)
+    wikipedia: str = ""
+
+
+@dataclass(frozen=True)
+class Scope:
+    base: str = ""  # a named config or a TOML file, under the study's own settings
+    variants: list[str] = field(default_factory=lambda: list(VARIANTS))
+    feature_methods: list[str] = field(default_factory=lambda: ["I", "II"])
+    repeated: list[str] = field(default_factory=list)  # also run with the next seed
+    baselines: list[str] = field(default_factory=lambda: list(BASELINES))
+    baseline_documents: int = 4000  # of the training documents; 0: all
+    analysed_test: str = ""  # by default the last
+    analysed_documents: int = 0
+    noise_sentences: list[int] = field(default_factory=lambda: [2, 4, 8])
+
+
+class NeuralRun(NamedTuple):
+    name: str
+    label: str
+    config: Config
+
+
+@dataclass(frozen=True)
+class _Head:
+    documents: Iterable[Document]
+    size: int
+
+    def __iter__(self) -> Iterator[Document]:
+        return islice(self.documents, self.size or None)
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path
+    data: Data
+    scope: Scope
+    config: Config
+
+    def training_documents(self, limit: int = 0) -> Iterable[Document]:
+        whole = self._read(*self.data.train, limit=self.data.train_documents)
+        return _Head(whole, limit)
+
+    def validation_documents(self) -> Iterable[Document]:
+        return self._read(self.data.valid, limit=self.data.valid_documents)
+
+    def test_documents(self, test: str) -> list[Document]:
+        return list(self._read(self.data.tests[test]))
+
+    @property
+    def analysed_test(self) -> str:
+        return self.scope.analysed_test or list(self.data.tests)[-1]
+
+    def analysed_documents(self) -> list[Document]:
+        documents = self.test_documents(self.analysed_test)
+        return documents[: self.scope.analysed_documents or None]
+
+    def neural_runs(self) -> list[NeuralRun]:
+        def variant(name: str) -> Config:
+            return self.config.updated({"network": {"variant": name}})
+
+        configs = {name: variant(name) for name in self.scope.variants}
+        runs = [NeuralRun(name, VARIANTS[name].label, c) for name, c in configs.items()]
+        for method in self.scope.feature_methods:
+            changes = {
+                "text": {"token_features": PAPER_FEATURES},
+                "network": {"feature_method": method},
+            }
+            config = variant(FULL_MODEL).updated(changes)
+            runs.append(NeuralRun(f"method-{method}", f"Method {method}", config))
+        for name in self.scope.repeated:
+            seed = self.config.training.seed + 1
+            config = variant(name).updated({"training": {"seed": seed}})
+            label = f"{VARIANTS[name].label}, second seed"
+            runs.append(NeuralRun(f"{name}-again", label, config))
+        return runs
+
+    def labels(self) -> dict[str, str]:
+        """Every system's label, by its name."""
+        baselines = {name: BASELINES[name] for name in self.scope.baselines}
+        return baselines | {run.name: run.label for run in self.neural_runs()}
+
+    def _read(self, *paths: str, limit: int = 0) -> Iterable[Document]:
+        return _Head(read_documents(*(self.root / path for path in paths)), limit)
+
+
+def read_plan(path: Path, root: Path) -> Plan:
+    """Checks all that it can, so that no mistake waits for the last run."""
+    settings = read_settings(path)
+    data = _section(Data, "data", settings.pop("data", {}))
+    scope = _section(Scope, "study", settings.pop("study", {}))
+    base = Config.load(scope.base) if scope.base else Config()
+    plan = Plan(root, data, scope, base.updated(settings))
+
+    if not (data.train and data.valid and data.tests):
+        raise ManetError(f"{path} must set data.train, data.valid and [data.tests]")
+    for name in data.tests:
+        if not name.replace("-", "").replace("_", "").isalnum():
+            raise ManetError(f"a test set's name must suit a file, unlike {name!r}")
+    for name in (*data.train, data.valid, *data.tests.values(), data.wikipedia):
+        if not (root / name).exists():
+            raise ManetError(f"no {root / name}: paths in {path} lie under --data")
+    for setting, names, known in (
+        ("baselines", scope.baselines, BASELINES),
+        ("analysed_test", [plan.analysed_test], data.tests),
+    ):
+        if unknown := [name for name in names if name not in known]:
+            raise ManetError(
+                f"study.{setting} has {unknown[0]!r}; known: {', '.join(known)}"
+            )
+    if not plan.labels():  # which also checks each run's config
+        raise ManetError(f"{path} leaves no system to run")
+    return plan
+
+
+Section = TypeVar("Section", Data, Scope)
+
+
+def _section(kind: type[Section], name: str, given: Any) -> Section:
+    if not isinstance(given, Mapping):
+        raise ManetError(f"[{name}] must be a table of settings")
+    defaults = {each.name: getattr(kind(), each.name) for each in fields(kind)}
+    for key, value in given.items():
+        if key not in defaults:
+            raise ManetError(
+                f"unknown {name} setting {key!r}; known: {', '.join(defaults)}"
+            )
+        if not _is_like(value, defaults[key]):
+            raise ManetError(f"{name}.{key} cannot be {value!r}")
+    return kind(**given)
+
+
+def _is_like(value: Any, default: Any) -> bool:
+    if type(value) is not type(default):
+        return False
+    if isinstance(value, list | dict):
+        items = value.values() if isinstance(value, dict) else value
+        return all(_is_like(item, default[0] if default else "") for item in items)
+    return not isinstance(value, int) or value >= 0

@@ -1,0 +1,86 @@
+"""A study's folder. Each file appears whole, so a file that exists is work done."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from manet_tf.errors import ManetError
+from manet_tf.evaluation.formats import read_predictions
+from manet_tf.files import atomic_write
+from manet_tf.results import Prediction
+from manet_tf.study.plan import Plan
+
+FORMAT_VERSION = 1
+# Systems and noise levels may be added to a study; these shape what it has stored.
+_FIXED_SCOPE = ("baseline_documents", "analysed_test", "analysed_documents")
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path
+
+    @property
+    def vectors(self) -> Path:
+        return self.root / "vectors.txt"
+
+    def model(self, system: str) -> Path:
+        return self.root / "systems" / system / "model"
+
+    def rankings(self, system: str, test: str, noise: int = 0) -> Path:
+        name = f"{test}+{noise}" if noise else test
+        return self.root / "systems" / system / f"{name}.jsonl"
+
+    def p_gen(self, system: str) -> Path:
+        return self.root / "systems" / system / "p_gen.json"
+
+    def open_for(self, plan: Plan) -> None:
+        """Makes the folder, or checks that it holds this same study."""
+        sections = plan.config.to_dict() | {
+            "data": asdict(plan.data),
+            "study": {name: getattr(plan.scope, name) for name in _FIXED_SCOPE},
+        }
+        settings = json.loads(json.dumps(sections))  # tuples become lists
+        path = self.root / "study.json"
+        if not path.exists():
+            if self.root.exists() and (self.root.is_file() or any(self.root.iterdir())):
+                raise ManetError(f"{self.root} is not empty and holds no study")
+            write_json(path, {"format_version": FORMAT_VERSION, **settings})
+        stored = read_json(path)
+        if stored.pop("format_version") > FORMAT_VERSION:
+            raise ManetError(f"{self.root} needs a newer manet_tf: upgrade")
+        for section, values in stored.items():
+            for name, value in values.items():
+                if settings[section][name] != value:
+                    raise ManetError(
+                        f"{section}.{name} is {value!r} in the study in {self.root}, "
+                        f"not {settings[section][name]!r}: choose another folder"
+                    )
+
+
+def write_json(path: Path, content: Any) -> None:
+    _write(path, [json.dumps(content, indent=1)])
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ManetError(f"{path} is damaged: {error}") from error
+
+
+def write_rankings(path: Path, predictions: Iterable[Prediction]) -> None:
+    """In a form that `manet evaluate --predictions` reads."""
+    records = ({"id": p.id, "keyphrases": [k.text for k in p]} for p in predictions)
+    _write(path, map(json.dumps, records))
+
+
+def read_rankings(path: Path) -> list[list[str]]:
+    return [[phrase.text for phrase in ranking] for ranking in read_predictions(path)]
+
+
+def _write(path: Path, lines: Iterable[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(path) as file:
+        file.writelines(line.encode() + b"\n" for line in lines)

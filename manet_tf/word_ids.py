@@ -1,0 +1,3 @@
+"""The ids with which every vocabulary begins."""
+
+PAD, UNKNOWN, START, END = range(4)
