@@ -10,7 +10,7 @@ as a supervised method, NKG is hindered by noise. In order to solve the problem 
 existing NKG model does not consider denoising the source document, in this work, this \
 paper introduces a new denoising architecture mutual-attention network (MA-net).
 
-.PHONY: demo test lint install
+.PHONY: demo test test-slow lint install
 
 demo: $(INSTALLED)
 	@echo "The opening of the MA-net paper's abstract (Duan et al. 2023):"
@@ -21,7 +21,11 @@ demo: $(INSTALLED)
 
 # Most of the time is single-threaded tracing, so two processes nearly halve it.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+# Clusters, Beam, the study and the notebooks, which start processes of their own.
+test-slow: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

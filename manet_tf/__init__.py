@@ -4,8 +4,8 @@
 >>> model = manet_tf.load()
 >>> phrases = model.predict(title="Graph neural networks for traffic forecasting")
 
-The names in `__all__` are the public interface; submodules may change. Each is imported
-on first use, so `import manet_tf` does not load TensorFlow.
+The names in `__all__` are the public interface; submodules may change. Those that need
+TensorFlow are imported on first use, so `import manet_tf` does not load it.
 """
 
 import importlib
@@ -19,14 +19,15 @@ from manet_tf.errors import ManetError
 from manet_tf.evaluation.scoring import evaluate
 from manet_tf.explanation import Explanation
 from manet_tf.keyphrase import Keyphrase, Span
+from manet_tf.loading import load
 from manet_tf.results import Prediction
 from manet_tf.serving.client import Client
 from manet_tf.serving.status import ServerError
 from manet_tf.startup import import_tensorflow
 
 if TYPE_CHECKING:
+    from manet_tf.export.litert import export_litert
     from manet_tf.export.publishing import export_saved_model
-    from manet_tf.inference.loading import load
     from manet_tf.inference.model import KeyphraseModel
     from manet_tf.model.network import MANet
     from manet_tf.training.building import build
@@ -50,6 +51,7 @@ __all__ = [
     "baseline",
     "build",
     "evaluate",
+    "export_litert",
     "export_saved_model",
     "load",
     "make_dataset",
@@ -61,8 +63,8 @@ _NEED_TENSORFLOW = {
     "KeyphraseModel": "inference.model",
     "MANet": "model.network",
     "build": "training.building",
+    "export_litert": "export.litert",
     "export_saved_model": "export.publishing",
-    "load": "inference.loading",
     "make_dataset": "training.dataset",
     "train": "training.run",
 }

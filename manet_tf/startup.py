@@ -1,11 +1,14 @@
 """Importing TensorFlow without its start-up noise."""
 
+import importlib.util
 import os
 import platform
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from manet_tf.errors import ManetError
 
 _STDERR = 2
 
@@ -14,6 +17,11 @@ def import_tensorflow() -> None:
     """Imports TensorFlow quietly. Set `TF_CPP_MIN_LOG_LEVEL=0` to see its log."""
     if "tensorflow" in sys.modules:
         return
+    if importlib.util.find_spec("tensorflow") is None:
+        raise ManetError(
+            "this needs TensorFlow, which is not installed; without it only a LiteRT "
+            "bundle runs (--model int8.tflite)"
+        )
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
     # TensorFlow leaves oneDNN off on AMD processors, where it halves a training step.
     if platform.machine() in ("x86_64", "AMD64"):
@@ -21,7 +29,7 @@ def import_tensorflow() -> None:
     if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
         return
     # The first messages are written from C++ before any log level is read.
-    with _stderr_shown_only_on_error():
+    with stderr_shown_only_on_error():
         import tensorflow as tf
 
         tf.config.list_physical_devices()  # probes CUDA, which complains too
@@ -34,7 +42,7 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def _stderr_shown_only_on_error() -> Iterator[None]:
+def stderr_shown_only_on_error() -> Iterator[None]:
     sys.stderr.flush()
     terminal = os.dup(_STDERR)
     with tempfile.TemporaryFile() as held:

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+SAVED_MODEL = "saved_model.pb"
+
 
 def list_versions(base: Path) -> dict[int, Path]:
     children = base.iterdir() if base.is_dir() else ()

@@ -1,13 +1,16 @@
 import gc
+import os
 
 import hypothesis
 import pytest
 
 import manet_tf
+from manet_tf import loading
 from manet_tf.cli.app import run
 from manet_tf.startup import import_tensorflow
 from tests import toy
 
+os.environ["MANET_CACHE"] = ""  # tests leave the home folder alone
 import_tensorflow()
 # Traced graphs are millions of long-lived objects, which each collection would walk.
 gc.set_threshold(200_000, 50, 100)
@@ -54,10 +57,10 @@ def bundled():
 @pytest.fixture
 def manet(capsys, monkeypatch, tmp_path, toy_model):
     """Runs a command in this process, with the toy model as the default one."""
-    load = manet_tf.load
-    monkeypatch.setattr(
-        manet_tf, "load", lambda path: load(path) if path else toy_model
-    )
+    for owner, name in ((manet_tf, "load"), (loading, "load_for_one_call")):
+        monkeypatch.setattr(
+            owner, name, lambda path: loading.load(path) if path else toy_model
+        )
     monkeypatch.chdir(tmp_path)
     toy.write_jsonl(tmp_path / "in.jsonl", toy.documents(5, seed=9))
 
@@ -65,3 +68,20 @@ def manet(capsys, monkeypatch, tmp_path, toy_model):
         return run(list(arguments)), *capsys.readouterr()
 
     return call
+
+
+@pytest.fixture(scope="session")
+def tagger(tmp_path_factory):
+    """The folder of a real spaCy pipeline that tags by rules, and needs no download."""
+    import spacy
+
+    pipeline = spacy.blank("en")
+    tags = pipeline.add_pipe("attribute_ruler")
+    tags.add([[{"LOWER": {"IN": [*toy.TOPICS, "tests", "gains"]}}]], {"POS": "NOUN"})
+    tags.add([[{"LOWER": {"IN": ["large", "clear"]}}]], {"POS": "ADJ"})
+    pipeline.add_pipe("entity_ruler").add_patterns(
+        [{"label": "GPE", "pattern": "New York"}, {"label": "GAME", "pattern": "zork"}]
+    )
+    folder = tmp_path_factory.mktemp("tagger")
+    pipeline.to_disk(folder)
+    return str(folder)

@@ -13,6 +13,7 @@ LEVELS = {
     "model": 1,
     "text": 1,
     "inference": 2,
+    "edge": 2,
     "evaluation": 3,
     "export": 3,
     "tagging": 3,
@@ -20,6 +21,7 @@ LEVELS = {
     "serving": 4,
     "baselines": 4,
     "study": 5,
+    "beam": 5,
     "cli": 6,
 }
 
@@ -41,10 +43,11 @@ def test_imports_run_one_way(package):
     }
 
 
-def test_the_network_needs_keras_and_not_tensorflow():
-    libraries = {name[0] for name in imports("model")}
-    assert "keras" in libraries
-    assert not any(name.startswith("tensorflow") for name in libraries)
+def test_the_network_can_be_imported_without_tensorflow():
+    for path in (PACKAGE / "model").glob("*.py"):
+        statements = ast.parse(path.read_text(encoding="utf-8")).body
+        heads = [s for s in statements if isinstance(s, ast.Import | ast.ImportFrom)]
+        assert not any("tensorflow" in ast.unparse(head) for head in heads), path
 
 
 def test_every_public_name_exists_and_is_documented():

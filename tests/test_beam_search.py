@@ -5,7 +5,6 @@ import pytest
 import tensorflow as tf
 
 from manet_tf.inference.beam_search import beam_search
-from manet_tf.inference.candidates import Candidates, OutputWords
 from manet_tf.inference.graph import PhraseGraph
 from manet_tf.word_ids import END, PAD, START
 from tests import toy
@@ -90,20 +89,17 @@ def test_pruning_changes_nothing_and_saves_work(beam_size):
 
 
 def test_pruning_changes_nothing_under_the_real_decoder_and_rules(toy_model):
-    graph = PhraseGraph(toy_model.network, toy_model.vocabulary, toy_model.config)
+    config = toy.config(search={"one_word_weight": 0.5})
+    graph = PhraseGraph(toy_model.network, toy_model.vocabulary, config)
     documents = toy.documents(6, seed=5)
     source = graph.source_encoder(
         tf.constant([d.title for d in documents]),
         tf.constant([d.abstract for d in documents]),
     )
-    output = OutputWords(toy_model.vocabulary.output_words)
-    rules = Candidates(
-        source, output, toy.config(search={"one_word_weight": 0.5}).search
-    )
-    step, state = graph.start_decoder(source)
+    rules, decoding = graph.candidates(source), graph.encode(source)
     pruned, whole = (
         beam_search(
-            *(step, rules.judge, state, rules.allowed_words()),
+            *(decoding.step, rules.judge, decoding.state, rules.allowed_words()),
             **{"top_k": 10, "beam_size": 50, "max_words": 4, "prune": prune},
         )
         for prune in (True, False)

@@ -5,11 +5,13 @@ import tensorflow as tf
 
 from manet_tf import Document
 from manet_tf.config import SearchConfig, TextConfig
-from manet_tf.inference.candidates import Candidates, OutputWords
+from manet_tf.inference.candidates import Candidates, WordFacts
 from manet_tf.inference.spelling import AbsentSpeller, spell_present
 from manet_tf.text.counting import learn_vocabulary
 from manet_tf.text.phrases import encode_targets
 from manet_tf.text.source import SourceEncoder
+from manet_tf.text.tokenizer import fingerprint, fold_plurals
+from manet_tf.text.word_kinds import word_kinds
 from manet_tf.word_ids import END, PAD
 
 KEYWORDS = (
@@ -34,8 +36,11 @@ def examine(*phrases):
     source = encoder(tf.constant([TITLE]), tf.constant([ABSTRACT]))
     ids = encode_targets(tf.constant([phrases]), source, encoder, 6)["target_ids"]
     ids = tf.pad(tf.where(ids == END, PAD, ids), [[0, 0], [0, 0], [0, 6]])[:, :, :6]
-    output = OutputWords(VOCABULARY.output_words)
-    rules = Candidates(source, output, SearchConfig(one_word_weight=0.5))
+    facts = (
+        WordFacts(word_kinds(words), fingerprint(fold_plurals(words)))
+        for words in (source.words, tf.constant(VOCABULARY.output_words))
+    )
+    rules = Candidates(*facts, SearchConfig(one_word_weight=0.5))
     mentions = rules.mentions(ids)
     text = tf.where(
         tf.reduce_any(mentions, axis=2),

@@ -3,11 +3,13 @@ import numpy as np
 import pytest
 
 from manet_tf.model.attention import AttentionBlock, ResidualBlock
-from manet_tf.model.cell import Memory, PointerGeneratorCell
+from manet_tf.model.cell import DecoderCell, Memory
+from manet_tf.model.copying import CopyNetCell, PointerGeneratorCell
 from manet_tf.model.decoder import TeacherForcedDecoder
-from manet_tf.model.decoder_attention import DecoderAttention
+from manet_tf.model.decoder_attention import BahdanauAttention, DecoderAttention
 from manet_tf.model.embedding import TokenFeatures
-from manet_tf.model.recurrent import BiLSTMEncoder
+from manet_tf.model.lstm import lstm_kernel
+from manet_tf.model.recurrent import BiLSTMEncoder, GapSkippingBiLSTM
 
 RNG = np.random.default_rng(0)
 VALID = np.array([[True] * 5, [True, True, False, False, False]])
@@ -21,25 +23,32 @@ def ids(high, *shape):
     return RNG.integers(1, high, size=(2, *shape)).astype("int32")
 
 
-HEADS = [floats(2, 5, 4), floats(2, 5, 4)]
+PROJECTED = {"keys": floats(2, 5, 4), "values": floats(2, 5, 4)}
+ADDITIVE = {"keys": floats(5, 4), "values": floats(5, 8)}
+
+
+def step(projected):
+    memory = Memory(floats(5, 8), projected, ids(12, 5))
+    return [floats(3, 6), ids(12, 3), floats(3, 16), memory]
+
+
 CASES = {
     "features": (lambda: TokenFeatures([3, 4]), [floats(5, 8), ids(3, 5, 2)]),
     "bilstm": (lambda: BiLSTMEncoder(8), [floats(5, 6), VALID]),
+    "gap skipping": (lambda: GapSkippingBiLSTM(8), [floats(5, 6), VALID]),
     "residual": (lambda: ResidualBlock(12), [floats(5, 8)]),
     "attention": (lambda: AttentionBlock(2, 12), [floats(3, 8), floats(5, 8), VALID]),
     "gated": (lambda: AttentionBlock(2, 12, True), [floats(3, 8), floats(5, 8), VALID]),
-    "decoder attention": (lambda: DecoderAttention(2), [floats(3, 8), *HEADS, VALID]),
-    "cell": (
-        lambda: PointerGeneratorCell(9, 2),
-        [
-            floats(3, 6),
-            ids(12, 3),
-            floats(3, 16),
-            Memory(floats(5, 8), *HEADS, ids(12, 5)),
-        ],
+    "multi-head": (lambda: DecoderAttention(8, 2), [floats(3, 8), PROJECTED, VALID]),
+    "bahdanau": (lambda: BahdanauAttention(8), [floats(3, 8), ADDITIVE, VALID]),
+    "generator": (lambda: DecoderCell(9, 8, None), step(ADDITIVE)),
+    "pointer": (lambda: PointerGeneratorCell(9, 8, 2), step(PROJECTED)),
+    "copynet": (
+        lambda: CopyNetCell(9, 8, None),
+        step(ADDITIVE | {"copy_keys": floats(8, 5)}),
     ),
     "decoder": (
-        lambda: TeacherForcedDecoder(9, 2, selective_read=False),
+        lambda: TeacherForcedDecoder(PointerGeneratorCell(9, 8, 2, False)),
         [floats(3, 4, 6), ids(12, 3, 4), floats(16), floats(5, 8), ids(12, 5)],
     ),
 }
@@ -65,9 +74,11 @@ def test_layer_survives_a_keras_round_trip(case, tmp_path):
         assert before.shape[1:] == declared.shape[1:]
 
 
-def test_bilstm_equals_the_masked_bidirectional_layer_of_keras():
+@pytest.mark.parametrize("kernel", ["block", "loop"])
+def test_bilstm_equals_the_masked_bidirectional_layer_of_keras(kernel):
     inputs, ours = floats(5, 6), BiLSTMEncoder(8)
-    states, summary = ours(inputs, VALID)
+    with lstm_kernel(kernel):
+        states, summary = ours(inputs, VALID)
     stock = keras.layers.Bidirectional(
         keras.layers.LSTM(4, return_sequences=True, return_state=True)
     )
@@ -85,3 +96,19 @@ def test_the_gate_chooses_between_a_word_and_its_match(bias, reads_context):
     block.gate.bias.assign(np.full(8, bias))
     first, second = (block(queries, floats(5, 8), VALID) for _ in range(2))
     assert np.allclose(first, second, atol=1e-5) != reads_context
+
+
+def test_padding_between_two_fields_is_not_read():
+    inputs, bilstm = floats(5, 6), GapSkippingBiLSTM(8)
+    valid = np.array([[True, False, False, True, True]] * 2)
+    states, summary = bilstm(inputs, valid)
+    packed, packed_summary = bilstm(inputs[:, valid[0]], np.ones((2, 3), bool))
+    np.testing.assert_allclose(states.numpy()[:, valid[0]], packed, atol=1e-6)
+    np.testing.assert_allclose(summary, packed_summary, atol=1e-6)
+
+
+def test_the_blocks_attention_equals_that_of_keras():
+    block, queries, context = AttentionBlock(2, 12), floats(3, 8), floats(5, 8)
+    block(queries, context, VALID)
+    stock = block.attention(queries, context, attention_mask=VALID[:, None])
+    np.testing.assert_allclose(block._match(queries, context, VALID), stock, atol=1e-5)

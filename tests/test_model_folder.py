@@ -6,7 +6,7 @@ import pytest
 
 import manet_tf
 from manet_tf import ManetError
-from manet_tf.inference.loading import BUNDLED
+from manet_tf.model_paths import BUNDLED
 
 
 def test_a_saved_folder_is_self_contained_and_holds_no_pickle(toy_model, tmp_path):

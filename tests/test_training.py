@@ -68,13 +68,7 @@ def test_a_killed_and_then_stopped_run_ends_as_an_unbroken_one(tmp_path):
         }
     )
     toml = tmp_path / "config.toml"
-    toml.write_text(
-        "".join(
-            f"{section}.{name} = {json.dumps(value)}\n"
-            for section, values in config.to_dict().items()
-            for name, value in values.items()
-        )
-    )
+    toml.write_text(toy.as_toml(config))
     broken, whole = tmp_path / "broken", tmp_path / "whole"
     command = ["-m", "manet_tf", "train", data, "-o", broken, "--config", toml]
     with subprocess.Popen([sys.executable, *command]) as process:

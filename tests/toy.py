@@ -37,6 +37,14 @@ def config(**sections):
     return Config().updated(SETTINGS).updated(sections)
 
 
+def as_toml(config):
+    return "".join(
+        f"{section}.{name} = {json.dumps(value)}\n"
+        for section, values in config.to_dict().items()
+        for name, value in values.items()
+    )
+
+
 def documents(count, seed=0):
     rng = random.Random(seed)
 

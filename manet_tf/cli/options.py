@@ -16,7 +16,7 @@ ModelOption = Annotated[
     Option(
         "--model",
         metavar="FOLDER",
-        help="A model folder or an export. Default: the bundled model.",
+        help="A model folder, SavedModel or LiteRT bundle. Default: bundled.",
     ),
 ]
 FilesArgument = Annotated[

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 import manet_tf
-from manet_tf import Document, ManetError, Prediction
+from manet_tf import Document, ManetError, Prediction, loading
 from manet_tf.cli import options
 from manet_tf.corpus.columns import Columns
 from manet_tf.corpus.lines import read_lines
@@ -101,7 +101,8 @@ def predict(
     elif resume:
         raise ManetError("--resume needs the --output of the run to finish")
 
-    predictor = manet_tf.Client(server) if server else manet_tf.load(model)
+    load = manet_tf.load if files else loading.load_for_one_call
+    predictor = manet_tf.Client(server) if server else load(model)
     paper = Document(title or "", abstract or "")
     if not (files or output or as_json):
         _print_table(predictor.predict(paper.title, paper.abstract, **search))

@@ -47,6 +47,9 @@ def train(
     seed: Annotated[
         int | None, Option(help="Seeds weights, order and dropout.")
     ] = None,
+    mixed_precision: Annotated[
+        bool, Option("--mixed-precision", help="Compute in float16, for a GPU.")
+    ] = False,
     title_column: options.TitleColumn = None,
     abstract_column: options.AbstractColumn = None,
     keywords_column: options.KeywordsColumn = None,
@@ -58,7 +61,8 @@ def train(
     if variant is not None:
         settings.setdefault("network", {})["variant"] = variant.lower()
         Config().updated(settings)
-    for name, value in (("epochs", epochs), ("seed", seed)):
+    flags = {"epochs": epochs, "seed": seed, "mixed_precision": mixed_precision or None}
+    for name, value in flags.items():
         if value is not None:
             settings.setdefault("training", {})[name] = value
     columns = Columns(title_column, abstract_column, keywords_column)

@@ -5,13 +5,14 @@ from pathlib import Path
 from tensorflow.core.protobuf import saved_model_pb2
 
 from manet_tf.errors import ManetError
-from manet_tf.inference.exported import SAVED_MODEL
+from manet_tf.versions import SAVED_MODEL
 
 # Long-lived core ops and one TF.Text op, all linked into the stock server. `Assert`
 # is missing on purpose: one failure would fail every request of a merged batch.
 ALLOWED_OPS = frozenset(
     """
-    Add AddV2 All Any AssignVariableOp BatchMatMulV2 BiasAdd BroadcastTo Cast ConcatV2
+    Add AddV2 All Any AssignVariableOp BatchMatMulV2 BiasAdd BlockLSTMV2
+    BroadcastTo Cast ConcatV2
     Const Cumsum DecodePaddedRaw DenseBincount DisableCopyOnRead Einsum EnsureShape
     Equal ExpandDims Fill FloorDiv FloorMod GatherV2 Greater GreaterEqual HashTableV2
     Identity If Less LessEqual LogicalAnd LogicalNot LogicalOr LookupTableFindV2

@@ -1,19 +1,19 @@
 """Publishing a checked version under a base path, atomically."""
 
-import math
 import shutil
 import uuid
 from pathlib import Path
 
 from manet_tf.errors import ManetError
+from manet_tf.export.checks import check_answers, check_exportable
 from manet_tf.export.ops import check_ops
 from manet_tf.export.saved_model import write_saved_model
-from manet_tf.export.warm_up import SAMPLES, write_warm_up
+from manet_tf.export.warm_up import write_warm_up
 from manet_tf.files import StrPath
-from manet_tf.inference.exported import SAVED_MODEL, ExportedModel
+from manet_tf.inference.exported import ExportedModel
 from manet_tf.inference.model import KeyphraseModel
 from manet_tf.signatures import BASE_PATH, WIDTHS
-from manet_tf.versions import next_version
+from manet_tf.versions import SAVED_MODEL, next_version
 
 
 def export_saved_model(model: KeyphraseModel, base_path: StrPath = BASE_PATH) -> Path:
@@ -23,15 +23,7 @@ def export_saved_model(model: KeyphraseModel, base_path: StrPath = BASE_PATH) ->
     graph-mode Session as `model` does.
     """
     base = Path(base_path)
-    if not isinstance(model, KeyphraseModel):
-        raise ManetError(
-            f"only a model folder can be exported, not {type(model).__name__}"
-        )
-    if model.config.text.needs_tagger:
-        raise ManetError(
-            "this model reads spaCy's tags ('pos' or 'entity'), and an export that "
-            "takes raw text cannot hold spaCy; train without them to export"
-        )
+    check_exportable(model)
     if (base / SAVED_MODEL).exists():
         raise ManetError(f"{base} is one version; export to the folder above it")
     base.mkdir(parents=True, exist_ok=True)
@@ -39,31 +31,14 @@ def export_saved_model(model: KeyphraseModel, base_path: StrPath = BASE_PATH) ->
     try:
         write_saved_model(model, staging)
         check_ops(staging)
-        _check_answers(ExportedModel(staging), model)
+        exported = ExportedModel(staging)
+        for width in WIDTHS.values():
+            check_answers(exported, model, width)
         write_warm_up(staging)
         _make_readable(staging)
         return _publish(staging, base)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-
-
-def _check_answers(exported: ExportedModel, model: KeyphraseModel) -> None:
-    # Scores, not phrases: rounding may swap two phrases that all but tie.
-    for width in WIDTHS.values():
-        theirs, ours = (
-            [
-                p.score
-                for found in each.predict_many(SAMPLES, top_k=width)
-                for p in found
-            ]
-            for each in (exported, model)
-        )
-        pairs = zip(theirs, ours, strict=False)
-        agree = all(math.isclose(a, b, rel_tol=1e-2, abs_tol=1e-6) for a, b in pairs)
-        if not (ours and agree and len(theirs) == len(ours)):
-            raise ManetError(
-                "the export does not answer as its model does; not published"
-            )
 
 
 def _make_readable(version: Path) -> None:

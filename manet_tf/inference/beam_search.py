@@ -1,4 +1,7 @@
-"""Batched beam search for the k best phrases. It knows nothing of the model."""
+"""Batched beam search for the k best phrases. It knows nothing of the model.
+
+LiteRT runs it too, and cannot convert `[..., None]` where two sizes are unknown.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -64,14 +67,13 @@ def beam_search(
         ids=tf.fill([batch, 1, max_words], PAD),
         probabilities=tf.ones([batch, 1]),
         previous=tf.fill([batch, 1], START),
-        state=state[:, None, :],
+        state=tf.expand_dims(state, 1),
     )
+    nothing = tf.zeros([batch, top_k])
     best = Phrases(
-        ids=tf.fill([batch, top_k, max_words], PAD),
-        scores=tf.zeros([batch, top_k]),
-        keys=tf.zeros([batch, top_k], tf.int64),
+        tf.fill([batch, top_k, max_words], PAD), nothing, tf.cast(nothing, tf.int64)
     )
-    gate = tf.cast(allowed, tf.float32)[:, None, :]
+    gate = tf.expand_dims(tf.cast(allowed, tf.float32), 1)
 
     def has_work(length: tf.Tensor, beam: _Beam, _: Phrases) -> tf.Tensor:
         return (length <= max_words) & (tf.size(beam.probabilities) > 0)
@@ -80,7 +82,7 @@ def beam_search(
         length: tf.Tensor, beam: _Beam, best: Phrases
     ) -> tuple[tf.Tensor, _Beam, Phrases]:
         next_word, next_state = step(beam.previous, beam.state)
-        joint = beam.probabilities[:, :, None] * next_word  # [batch, rows, words]
+        joint = tf.expand_dims(beam.probabilities, 2) * next_word
         weights, keys = judge(beam.ids)
         best = _merge(best, Phrases(beam.ids, joint[:, :, END] * weights, keys))
         floor = best.scores[:, -1:] if prune else 0.0
@@ -99,7 +101,8 @@ def beam_search(
             Phrases(ids, table, table),
         ),
     )
-    return best._replace(ids=tf.where(best.scores[:, :, None] > 0, best.ids, PAD))
+    is_found = tf.expand_dims(best.scores > 0, 2)
+    return best._replace(ids=tf.where(is_found, best.ids, PAD))
 
 
 def _extend(
@@ -121,7 +124,7 @@ def _extend(
     is_next_place = tf.equal(tf.range(ids.shape[-1]), length)
     return _Beam(
         ids=tf.where(
-            is_next_place, word[:, :, None], tf.gather(ids, parent, batch_dims=1)
+            is_next_place, tf.expand_dims(word, 2), tf.gather(ids, parent, batch_dims=1)
         ),
         probabilities=tf.where(alive, probabilities, 0.0)[:, :needed],
         previous=word,
@@ -137,8 +140,8 @@ def _merge(best: Phrases, finished: Phrases) -> Phrases:
     size = tf.shape(both.scores)[1]
     both = _top(both, size)
     is_earlier = tf.range(size)[None, :] < tf.range(size)[:, None]
-    is_twin = tf.equal(both.keys[:, :, None], both.keys[:, None, :]) & is_earlier
-    scores = tf.where(tf.reduce_any(is_twin, axis=2), 0.0, both.scores)
+    is_twin = tf.equal(tf.expand_dims(both.keys, 2), tf.expand_dims(both.keys, 1))
+    scores = tf.where(tf.reduce_any(is_twin & is_earlier, axis=2), 0.0, both.scores)
     return _top(both._replace(scores=scores), tf.shape(best.scores)[1])
 
 

@@ -1,14 +1,12 @@
 """Which word sequences count as keyphrases, and where a document mentions them."""
 
 import random
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import tensorflow as tf
 
 from manet_tf.config import SearchConfig
-from manet_tf.text import tokenizer
-from manet_tf.text.source import Source
-from manet_tf.text.word_kinds import CONTENT, FORBIDDEN, INNER, word_kinds
+from manet_tf.text.patterns import CONTENT, FORBIDDEN, INNER
 from manet_tf.word_ids import PAD
 
 
@@ -28,50 +26,44 @@ def windows_equal(
     """[batch, rows, positions]: where each phrase's used words begin in `document`."""
     found = tf.ones([1, 1, 1], tf.bool)
     for place in range(phrases.shape[-1]):
-        # Rolling wraps around, but no phrase matches across the last END marker.
-        shifted = tf.roll(document, -place, axis=1)[:, None, :]
-        found &= (
-            tf.equal(phrases[:, :, place, None], shifted) | ~used[:, :, place, None]
-        )
+        # No phrase reaches the padding, which lies behind the last END marker.
+        shifted = tf.expand_dims(tf.pad(document, [[0, 0], [0, place]])[:, place:], 1)
+        word = slice(place, place + 1)
+        found &= tf.equal(phrases[:, :, word], shifted) | ~used[:, :, word]
     return found & used[:, :, :1]
 
 
-class OutputWords:
-    """Facts about the output vocabulary, worked out once."""
+class WordFacts(NamedTuple):
+    """All that the rules know of words. They are numbers, so LiteRT can run them."""
 
-    def __init__(self, words: Sequence[str]) -> None:
-        self.words = tf.constant(words)
-        self.kinds = word_kinds(self.words)
-        self.stems = tokenizer.fingerprint(tokenizer.fold_plurals(self.words))
+    kinds: tf.Tensor
+    stems: tf.Tensor  # whole numbers, equal for a word and its plural
 
 
 class Candidates:
-    """The rules for one batch of documents. Phrases are [batch, rows, max_words]."""
+    """The rules for one batch of documents. Phrases are [batch, rows, max_words].
+
+    `source` is [batch, positions], and `output` is [output vocabulary].
+    """
 
     def __init__(
-        self, source: Source, output: OutputWords, config: SearchConfig
+        self, source: WordFacts, output: WordFacts, config: SearchConfig
     ) -> None:
         self._source = source
         self._output = output
         self._config = config
-        self._source_kinds = word_kinds(source.words)
 
     def allowed_words(self) -> tf.Tensor:
         """[batch, words]. None for a text with no content: nothing is invented."""
-        batch = tf.shape(self._source_kinds)[0]
-        kinds = tf.concat(
-            [tf.tile(self._output.kinds[None, :], [batch, 1]), self._source_kinds],
-            axis=1,
-        )
-        has_content = tf.reduce_any(
-            self._source_kinds == CONTENT, axis=1, keepdims=True
-        )
-        return (kinds != FORBIDDEN) & has_content
+        own = self._source.kinds
+        generated = tf.tile(self._output.kinds[None, :], [tf.shape(own)[0], 1])
+        has_content = tf.reduce_any(own == CONTENT, axis=1, keepdims=True)
+        return (tf.concat([generated, own], axis=1) != FORBIDDEN) & has_content
 
     def judge(self, phrases: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """Each phrase's weight, 0 if it is no keyphrase, and a key shared by twins."""
         used, stems = phrases != PAD, self._stems(phrases)
-        kinds = look_up(phrases, self._output.kinds, self._source_kinds)
+        kinds = look_up(phrases, self._output.kinds, self._source.kinds)
         lengths = tf.reduce_sum(tf.cast(used, tf.int32), axis=2)
         last_kind = tf.gather(kinds, tf.maximum(lengths - 1, 0), batch_dims=2)
         is_present = tf.reduce_any(self.mentions(phrases), axis=2)
@@ -108,6 +100,6 @@ def _stutters(stems: tf.Tensor, is_content: tf.Tensor) -> tf.Tensor:
 def _key(stems: tf.Tensor, used: tf.Tensor) -> tf.Tensor:
     # 31 bits times 27 bits, summed over at most 20 words, cannot overflow.
     factors = random.Random(0).sample(range(2**26, 2**27), stems.shape[-1])
-    return tf.reduce_sum(
-        stems % (2**31 - 1) * tf.cast(used, tf.int64) * factors, axis=2
-    )
+    # Widened late, as LiteRT may misalign an int64 constant and then warns of it.
+    weights = tf.cast(tf.cast(used, tf.int32) * factors, tf.int64)
+    return tf.reduce_sum(tf.cast(stems % (2**31 - 1), tf.int64) * weights, axis=2)

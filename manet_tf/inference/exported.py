@@ -23,7 +23,6 @@ from manet_tf.signatures import (
     read_reply,
 )
 
-SAVED_MODEL = "saved_model.pb"
 WARM_UP = "assets.extra/tf_serving_warmup_requests"
 
 # The graph-mode loader is deprecated, but only it behaves as the server does.

@@ -4,21 +4,22 @@ import dataclasses
 import hashlib
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
+from numpy.typing import NDArray
 
 from manet_tf.config import Config
 from manet_tf.errors import ManetError
 from manet_tf.files import atomic_write
+from manet_tf.model_paths import CONFIG, VOCABULARY, WEIGHTS
 from manet_tf.text.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
-CONFIG, VOCABULARY, WEIGHTS = "config.json", "vocabulary.json", "weights.npz"
 
 
 def write_config(folder: Path, config: Config) -> None:
@@ -37,7 +38,7 @@ def write_weights(folder: Path, network: keras.Model, dtype: str) -> None:
 
 
 def read_config(folder: Path) -> Config:
-    with _reading(folder / CONFIG) as path:
+    with reading(folder / CONFIG) as path:
         content = json.loads(path.read_bytes())
         version = content.pop("format_version")
         if version > FORMAT_VERSION:
@@ -51,22 +52,30 @@ def read_config(folder: Path) -> Config:
 
 
 def read_vocabulary(folder: Path) -> Vocabulary:
-    with _reading(folder / VOCABULARY) as path:
+    with reading(folder / VOCABULARY) as path:
         return Vocabulary(**json.loads(path.read_bytes()))
 
 
 def read_weights(folder: Path, network: keras.Model) -> str:
-    """Sets the network's weights and returns a short digest of them."""
-    digest = hashlib.sha256()
-    with (
-        _reading(folder / WEIGHTS) as path,
-        np.load(path, allow_pickle=False) as arrays,
-    ):
-        for weight in sorted(network.weights, key=lambda weight: weight.path):
-            array = arrays[weight.path]
-            weight.assign(array.astype(weight.dtype))
+    """Sets the network's weights and returns the model's name."""
+    arrays, name = read_arrays(folder, [weight.path for weight in network.weights])
+    with reading(folder / WEIGHTS):
+        for weight in network.weights:
+            weight.assign(arrays[weight.path])
+    return name
+
+
+def read_arrays(
+    folder: Path, paths: Iterable[str]
+) -> tuple[dict[str, NDArray[np.float32]], str]:
+    """Weights by their paths; and the model's name, which ends in a digest of them."""
+    digest, arrays = hashlib.sha256(), {}
+    with reading(folder / WEIGHTS) as file, np.load(file, allow_pickle=False) as stored:
+        for path in sorted(paths):
+            array = stored[path]
             digest.update(array.tobytes())
-    return digest.hexdigest()[:8]
+            arrays[path] = array.astype(np.float32)
+    return arrays, f"{folder.resolve().name}@{digest.hexdigest()[:8]}"
 
 
 def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None:
@@ -77,7 +86,7 @@ def _write_json(path: Path, content: dict[str, Any], indent: int | None) -> None
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Path]:
+def reading(path: Path) -> Iterator[Path]:
     if not path.is_file():
         raise ManetError(f"{path.parent} is not a model folder: it has no {path.name}")
     try:

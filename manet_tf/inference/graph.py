@@ -4,13 +4,22 @@ import tensorflow as tf
 
 from manet_tf.config import Config
 from manet_tf.inference.beam_search import beam_search
-from manet_tf.inference.candidates import Candidates, OutputWords
+from manet_tf.inference.candidates import Candidates, WordFacts
 from manet_tf.inference.decoding import Decoding
 from manet_tf.inference.spans import find_spans
 from manet_tf.inference.spelling import AbsentSpeller, spell_present
 from manet_tf.model.network import MANet
+from manet_tf.text import tokenizer
 from manet_tf.text.source import Source, SourceEncoder
 from manet_tf.text.vocabulary import Vocabulary
+from manet_tf.text.word_kinds import word_kinds
+
+SEARCH_SIGNATURE = (
+    tf.TensorSpec([None], tf.string, "titles"),
+    tf.TensorSpec([None], tf.string, "abstracts"),
+    tf.TensorSpec([], tf.int32, "top_k"),
+    tf.TensorSpec([], tf.int32, "beam_size"),
+)
 
 
 class PhraseGraph:
@@ -24,8 +33,10 @@ class PhraseGraph:
         self._search = config.search
         self.source_encoder = SourceEncoder(vocabulary, config.text)
         self.speller = AbsentSpeller(vocabulary)
-        self.output_words = OutputWords(vocabulary.output_words)
-        self._output_input_ids = self.source_encoder.input_ids(self.output_words.words)
+        self.output_words = words = tf.constant(vocabulary.output_words)
+        self._output_input_ids = self.source_encoder.input_ids(words)
+        stems = tokenizer.fingerprint(tokenizer.fold_plurals(words))
+        self._output_facts = WordFacts(word_kinds(words), stems)
 
     def __call__(
         self,
@@ -41,6 +52,10 @@ class PhraseGraph:
     def encode(self, source: Source) -> Decoding:
         return Decoding(self._network, source.inputs, self._output_input_ids)
 
+    def candidates(self, source: Source) -> Candidates:
+        facts = WordFacts(word_kinds(source.words), source.stems)
+        return Candidates(facts, self._output_facts, self._search)
+
     def search(
         self,
         source: Source,
@@ -49,7 +64,7 @@ class PhraseGraph:
         beam_size: tf.Tensor | int,
     ) -> tuple[dict[str, tf.Tensor], tf.Tensor]:
         """The outputs, and their phrases' word ids [batch, k, max_words]."""
-        candidates = Candidates(source, self.output_words, self._search)
+        candidates = self.candidates(source)
         found = beam_search(
             decoding.step,
             candidates.judge,

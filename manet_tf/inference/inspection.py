@@ -8,7 +8,7 @@ from manet_tf.corpus.document import Document, encode
 from manet_tf.explanation import Explanation
 from manet_tf.inference.candidates import look_up
 from manet_tf.inference.decoding import Decoding
-from manet_tf.inference.graph import PhraseGraph
+from manet_tf.inference.graph import SEARCH_SIGNATURE, PhraseGraph
 from manet_tf.keyphrase import FIELDS, Span
 from manet_tf.model.encoder import GATED_BLOCK
 from manet_tf.model.network import MANet
@@ -23,9 +23,8 @@ class Inspector:
     def __init__(self, network: MANet, graph: PhraseGraph) -> None:
         self._network = network
         self._graph = graph
-        texts, size = tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.int32)
         self._function = tf.function(
-            self._trace, input_signature=[texts, texts, size, size], autograph=False
+            self._trace, input_signature=SEARCH_SIGNATURE, autograph=False
         )
 
     def explain(
@@ -72,9 +71,7 @@ class Inspector:
         for field, tokens in zip(FIELDS, (source.title, source.abstract), strict=True):
             outputs[f"{field}_starts"] = character_offsets(tokens.text, tokens.starts)
             outputs[f"{field}_ends"] = character_offsets(tokens.text, tokens.ends)
-        outputs["words"] = look_up(
-            phrases, self._graph.output_words.words, source.words
-        )
+        outputs["words"] = look_up(phrases, self._graph.output_words, source.words)
         return outputs | self._replay(decoding, phrases)
 
     def _gate(self, source: Source) -> tf.Tensor:

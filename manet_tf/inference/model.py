@@ -13,10 +13,11 @@ from manet_tf.errors import ManetError
 from manet_tf.explanation import Explanation
 from manet_tf.files import StrPath
 from manet_tf.inference import folder
-from manet_tf.inference.graph import PhraseGraph
+from manet_tf.inference.graph import SEARCH_SIGNATURE, PhraseGraph
 from manet_tf.inference.inspection import Inspector
 from manet_tf.inference.ordering import run_by_length
 from manet_tf.model.network import MANet
+from manet_tf.model_paths import CONFIG, locate
 from manet_tf.predictor import (
     MAX_SEARCH_SIZE,
     Predictor,
@@ -66,7 +67,7 @@ class KeyphraseModel(Predictor):
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes a self-contained model folder, which `load` opens."""
         path = Path(path)
-        if (path / folder.CONFIG).exists() and not overwrite:
+        if (path / CONFIG).exists() and not overwrite:
             raise ManetError(f"{path} already holds a model; pass overwrite=True")
         path.mkdir(parents=True, exist_ok=True)
         folder.write_vocabulary(path, self.vocabulary)
@@ -95,9 +96,8 @@ class KeyphraseModel(Predictor):
 
     @cached_property
     def _function(self) -> Any:
-        texts, size = tf.TensorSpec([None], tf.string), tf.TensorSpec([], tf.int32)
         return tf.function(
-            self._graph, input_signature=[texts, texts, size, size], autograph=False
+            self._graph, input_signature=SEARCH_SIGNATURE, autograph=False
         )
 
     @cached_property
@@ -107,3 +107,10 @@ class KeyphraseModel(Predictor):
     @cached_property
     def _inspector(self) -> Inspector:
         return Inspector(self.network, self._graph)
+
+
+def load_folder(model: StrPath | None) -> KeyphraseModel:
+    _, path = locate(model)
+    loaded = KeyphraseModel(folder.read_config(path), folder.read_vocabulary(path))
+    loaded.name = folder.read_weights(path, loaded.network)
+    return loaded

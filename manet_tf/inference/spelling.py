@@ -3,19 +3,10 @@
 import tensorflow as tf
 
 from manet_tf.inference.candidates import look_up, windows_equal
-from manet_tf.text import tokenizer
+from manet_tf.text import patterns, tokenizer
 from manet_tf.text.source import Source, word_table
 from manet_tf.text.vocabulary import Vocabulary
 from manet_tf.word_ids import PAD
-
-_PUNCTUATION_SPACING = (
-    (r" ' [sS]\b", "'s"),
-    (" ' ", "' "),
-    (" / ", "/"),
-    (r"(^| )(\pL) \. ", r"\1\2. "),  # E. coli
-    (r" \. ", "."),  # Industry 4.0
-    (r"(^| )(\pL) & (\pL)\b", r"\1\2&\3"),  # R&D
-)
 
 
 def spell_present(source: Source, phrases: tf.Tensor, mentions: tf.Tensor) -> tf.Tensor:
@@ -65,7 +56,7 @@ class AbsentSpeller(tf.Module):
         )
         pieces = tf.where(hyphen, "-", " ") + self._cased(source, phrases, occurs)
         text = tf.strings.strip(tf.strings.reduce_join(pieces, axis=2))
-        return tokenizer.rewrite(text, _PUNCTUATION_SPACING)
+        return tokenizer.rewrite(text, patterns.PUNCTUATION_SPACING)
 
     def _cased(
         self, source: Source, phrases: tf.Tensor, occurs: tf.Tensor
@@ -77,7 +68,9 @@ class AbsentSpeller(tf.Module):
         # An inner capital (mRNA, IT) is the author's choice, except in a title, which
         # may be all capitals. A first capital may be only a heading's or a sentence's.
         in_abstract = last >= tf.shape(source.title.words)[1]
-        is_deliberate = in_abstract & tf.strings.regex_full_match(own, r".+\p{Lu}.*")
+        is_deliberate = in_abstract & tf.strings.regex_full_match(
+            own, patterns.INNER_CAPITAL
+        )
         size = tf.size(self._spellings)
         usual = tf.gather(self._spellings, tf.minimum(phrases, size - 1))
         return tf.where(is_deliberate | (phrases >= size), own, usual)

@@ -160,5 +160,6 @@ class DecoderCell(ConfiguredLayer):
 
 def positions_of(words: Tensor, memory: Memory) -> Tensor:
     """[batch, rows, positions]: where the document holds the row's word."""
-    holds = ops.equal(words[:, :, None], memory.copy_ids[:, None, :])
-    return ops.logical_and(holds, ops.not_equal(words, PAD)[:, :, None])
+    words = ops.expand_dims(words, 2)
+    holds = ops.equal(words, memory.copy_ids[:, None, :])
+    return ops.logical_and(holds, ops.not_equal(words, PAD))

@@ -66,13 +66,12 @@ class TeacherForcedDecoder(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         cell = keras.saving.serialize_keras_object(self.cell)
+        cell.pop("build_config", None)  # this layer builds it
         return super().get_config() | {"cell": cell}
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        cell = keras.saving.deserialize_keras_object(
-            config["cell"] | {"build_config": None}  # this layer builds it
-        )
+        cell = keras.saving.deserialize_keras_object(config["cell"])
         return cls(**config | {"cell": cell})
 
     def _recur(

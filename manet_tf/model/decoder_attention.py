@@ -91,8 +91,8 @@ class BahdanauAttention(ConfiguredLayer):
     def call(
         self, queries: Tensor, projected: dict[str, Tensor], valid: Tensor
     ) -> tuple[Tensor, Tensor]:
-        # [batch, q, positions, size]
-        hidden = ops.tanh(self.query(queries)[:, :, None] + projected["keys"][:, None])
+        asked = ops.expand_dims(self.query(queries), 2)
+        hidden = ops.tanh(asked + ops.expand_dims(projected["keys"], 1))  # rank 4
         scores = self.score(ops.reshape(hidden, (-1, hidden.shape[-1])))
         scores = ops.reshape(scores, ops.shape(hidden)[:3])
         weights = ops.softmax(scores + exclusion(valid, scores.dtype)[:, None, :])

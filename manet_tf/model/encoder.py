@@ -6,7 +6,7 @@ import keras
 from keras import ops
 
 from manet_tf.config import NetworkConfig
-from manet_tf.keyphrase import FIELDS
+from manet_tf.keyphrase import FIELDS, Field
 from manet_tf.model.attention import AttentionBlock
 from manet_tf.model.base import Tensor
 from manet_tf.model.embedding import TokenFeatures
@@ -64,7 +64,7 @@ def build_encoder(
 
 
 def _read_mutually(
-    config: NetworkConfig, tokens: dict[str, Tensor], valid: dict[str, Tensor]
+    config: NetworkConfig, tokens: dict[Field, Tensor], valid: dict[Field, Tensor]
 ) -> tuple[Tensor, Tensor]:
     """Two BiLSTMs, mutual attention, and self-attention over the joined document."""
     states, summaries = {}, {}

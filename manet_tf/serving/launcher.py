@@ -8,9 +8,10 @@ import socket
 from pathlib import Path
 
 from manet_tf.errors import ManetError
+from manet_tf.loading import load
 from manet_tf.signatures import MODEL_NAME
 from manet_tf.startup import import_tensorflow
-from manet_tf.versions import list_versions
+from manet_tf.versions import SAVED_MODEL, list_versions
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +76,7 @@ def _check_ports(host: str, grpc_port: int, rest_port: int, allow_any: bool) -> 
 def _export_if_empty(base: Path) -> None:
     if list_versions(base):
         return
-    if (base / "saved_model.pb").exists():
+    if (base / SAVED_MODEL).exists():
         raise ManetError(f"{base} is one version; serve the folder above it")
     if base.exists() and any(not path.name.startswith(".") for path in base.iterdir()):
         raise ManetError(
@@ -85,7 +86,6 @@ def _export_if_empty(base: Path) -> None:
     logger.warning("%s holds no export, so the bundled model is exported there.", base)
     import_tensorflow()
     from manet_tf.export.publishing import export_saved_model
-    from manet_tf.inference.loading import load
 
     export_saved_model(load(), base)
 

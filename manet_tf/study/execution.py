@@ -95,7 +95,7 @@ def _run_baseline(plan: Plan, store: Store, name: str) -> None:
     system = baseline(
         name,
         plan.training_documents(plan.scope.baseline_documents),
-        tagger=plan.config.text.tagger or None if name in GRAPH_BASELINES else None,
+        tagger=plan.config.text.tagger if name in GRAPH_BASELINES else None,
         wikipedia=table if name == "maui" else None,
     )
     for test in missing:

@@ -1,23 +1,11 @@
 """Binned facts about each token that an encoder would struggle to count itself."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import tensorflow as tf
 
 from manet_tf.config import FEATURE_BINS
-from manet_tf.text.vocabulary import Vocabulary
-
-_COUNT_BOUNDS = [2, 3, 4, 5, 7, 10, 15]
-
-
-def rarity_bins(vocabulary: Vocabulary) -> list[int]:
-    """For each input word, its inverse document frequency in whole bits."""
-    rarest = FEATURE_BINS["rarity"] - 1
-    return [
-        min(int(math.log2(vocabulary.documents / count)), rarest) if count else rarest
-        for count in vocabulary.document_counts
-    ]
+from manet_tf.text.bins import COUNT_BOUNDS
 
 
 def token_features(
@@ -39,7 +27,7 @@ def token_features(
     )
     count, count_in_title = _count(same), _count(same & in_title[:, None, :])
     features = {
-        "count": _count(count[:, :, None] >= _COUNT_BOUNDS),
+        "count": _count(count[:, :, None] >= COUNT_BOUNDS),
         **looked_up,
         "in_title": tf.cast(count_in_title > 0, tf.int32),
         "in_abstract": tf.cast(count > count_in_title, tf.int32),

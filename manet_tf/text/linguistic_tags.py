@@ -1,5 +1,6 @@
 """Parts of speech and named entities from spaCy, aligned to our tokens."""
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ ENTITIES = (
 ).split()
 _POS_IDS = {tag: index for index, tag in enumerate(PARTS_OF_SPEECH)}
 _ENTITY_IDS = {tag: index for index, tag in enumerate(ENTITIES)} | {"": 0}
+_one_at_a_time = threading.Lock()  # two threads would only fight over the GIL
 
 
 def linguistic_tags(tokens: Tokens, tagger: str) -> tf.Tensor:
@@ -28,9 +30,12 @@ def linguistic_tags(tokens: Tokens, tagger: str) -> tf.Tensor:
         character_offsets(tokens.text, offsets)
         for offsets in (tokens.starts, tokens.ends)
     )
-    tags = tf.numpy_function(
-        lambda *arrays: _tag(pipeline, *arrays), [tokens.text, starts, ends], tf.int32
-    )
+
+    def tag(*arrays: Any) -> NDArray[np.int32]:
+        with _one_at_a_time:
+            return _tag(pipeline, *arrays)
+
+    tags = tf.numpy_function(tag, [tokens.text, starts, ends], tf.int32)
     return tf.ensure_shape(tags, [None, None, 2])
 
 

@@ -1,4 +1,4 @@
-"""What counts as a token and what as noise, as RE2 patterns.
+"""Every rule about strings, as RE2 patterns: the graph and the edge host share them.
 
 Noise is skipped by the tokeniser, never deleted, so offsets stay true.
 """
@@ -112,4 +112,37 @@ PLURAL_REWRITES = (
     ("(.[^s])s$", r"\1"),
     ("(..)ie$", r"\1y"),
     ("(ss|x|ch|sh|..o)e$", r"\1"),
+)
+
+# Where in a keyphrase a word may stand: never; only between other words; anywhere but
+# not alone; anywhere. The last pattern that matches a lower-case word gives its kind.
+FORBIDDEN, INNER, FILLER, CONTENT = range(4)
+MAX_WORD_CHARACTERS = 50
+_INNER_WORDS = (
+    "['/&.]|the|an|of|and|or|with|from|is|are|was|were|that|which|we|this|these"
+)
+# Words that are also acronyms (IT, WHO, US, CAN) count as content.
+_FILLER_WORDS = (
+    "a|as|at|be|been|but|by|for|had|has|have|here|how|if|in|into|its|no|not|on|our|so"
+    "|such|than|their|then|there|they|those|to|via|what|when|where|why|will|you|your"
+)
+WORD_KINDS = (
+    (r"[\pL\pN].*", CONTENT),
+    (rf"{_FILLER_WORDS}|{DIGIT}|\pN[^\pL]*", FILLER),
+    (_INNER_WORDS, INNER),
+)
+
+NUMBER = r"\p{Nd}+"
+SENTENCE_END = "[.!?:]"
+HYPHEN = r"[\-\x{2010}-\x{2013}]"
+INNER_CAPITAL = r".+\p{Lu}.*"
+
+# Applied in order, these close up an absent phrase's tokens.
+PUNCTUATION_SPACING = (
+    (r" ' [sS]\b", "'s"),
+    (" ' ", "' "),
+    (" / ", "/"),
+    (r"(^| )(\pL) \. ", r"\1\2. "),  # E. coli
+    (r" \. ", "."),  # Industry 4.0
+    (r"(^| )(\pL) & (\pL)\b", r"\1\2&\3"),  # R&D
 )

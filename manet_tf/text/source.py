@@ -8,8 +8,9 @@ import tensorflow as tf
 
 from manet_tf.config import TextConfig
 from manet_tf.text import features, tokenizer
+from manet_tf.text.bins import rarity_bins
 from manet_tf.text.linguistic_tags import linguistic_tags
-from manet_tf.text.patterns import DIGIT
+from manet_tf.text.patterns import DIGIT, NUMBER
 from manet_tf.text.tokenizer import Tokens
 from manet_tf.text.vocabulary import SPECIAL_WORDS, Vocabulary
 from manet_tf.word_ids import END, PAD, UNKNOWN
@@ -52,10 +53,10 @@ class SourceEncoder(tf.Module):
         self._input_table = word_table(vocabulary.input_words)
         self._output_table = word_table(vocabulary.output_words)
         self._output_size = len(vocabulary.output_words)
-        self._rarity = tf.constant(features.rarity_bins(vocabulary))
+        self._rarity = tf.constant(rarity_bins(vocabulary))
 
     def input_ids(self, words: tf.Tensor) -> tf.Tensor:
-        is_number = tf.strings.regex_full_match(words, r"\p{Nd}+")
+        is_number = tf.strings.regex_full_match(words, NUMBER)
         ids = self._input_table.lookup(tf.where(is_number, DIGIT, words))
         return tf.where(ids < 0, UNKNOWN, ids)
 

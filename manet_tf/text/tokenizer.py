@@ -79,7 +79,7 @@ def character_offsets(text: tf.Tensor, byte_offsets: tf.Tensor) -> tf.Tensor:
 
 def starts_sentence(words: tf.Tensor) -> tf.Tensor:
     """Where, in `words` [batch, tokens], a capital letter says nothing of the word."""
-    follows_stop = tf.strings.regex_full_match(words[:, :-1], "[.!?:]")
+    follows_stop = tf.strings.regex_full_match(words[:, :-1], patterns.SENTENCE_END)
     return tf.pad(follows_stop, [[0, 0], [1, 0]], constant_values=True)
 
 
@@ -87,7 +87,7 @@ def hyphen_follows(tokens: Tokens) -> tf.Tensor:
     """[batch, tokens]: whether only a hyphen lies between a token and the next."""
     gaps = tf.maximum(tf.roll(tokens.starts, -1, axis=1) - tokens.ends, 0)
     between = substrings(tokens.text, tokens.ends, tokens.ends + gaps)
-    return tf.strings.regex_full_match(between, r"[\-\x{2010}-\x{2013}]")
+    return tf.strings.regex_full_match(between, patterns.HYPHEN)
 
 
 def substrings(text: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor) -> tf.Tensor:

@@ -5,6 +5,7 @@ skip to its place for the price of reading the files.
 """
 
 import dataclasses
+import math
 import random
 import re
 from collections.abc import Iterable, Iterator
@@ -35,6 +36,19 @@ def ordered_batches(
     for window in batched(documents, batch_size * _BUCKET_BATCHES):
         window.sort(key=lambda document: len(_ROUGH_TOKEN.findall(document.abstract)))
         yield from batched(window, batch_size)
+
+
+def replica_share(
+    batch: list[Document], replica: int, replicas: int
+) -> tuple[list[Document], float]:
+    """One replica's documents, and the weight of their loss.
+
+    Keras takes the mean of the replicas' means. Equal shares, filled up with empty
+    documents and weighted to make up for those, turn that into the batch's mean.
+    """
+    size = math.ceil(len(batch) / replicas)
+    share = batch[replica::replicas]
+    return share + [Document()] * (size - len(share)), size * replicas / len(batch)
 
 
 def _shuffled(documents: Iterable[Document], rng: random.Random) -> Iterator[Document]:

@@ -63,9 +63,16 @@ def _start_embedding(model: KeyphraseModel, vectors: Vectors) -> None:
     table.assign(values)
 
 
-def rebuild(base: KeyphraseModel, config: Config) -> KeyphraseModel:
+def rebuild(
+    base: KeyphraseModel, config: Config, policy: str = "float32"
+) -> KeyphraseModel:
     """The vocabulary and weights of `base` under other settings, freshly seeded."""
     keras.utils.set_random_seed(config.training.seed)
-    model = KeyphraseModel(config, base.vocabulary)
+    before = keras.config.dtype_policy()
+    keras.config.set_dtype_policy(policy)
+    try:
+        model = KeyphraseModel(config, base.vocabulary)
+    finally:
+        keras.config.set_dtype_policy(before)
     model.network.set_weights(base.network.get_weights())
     return model

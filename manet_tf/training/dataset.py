@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -11,14 +11,17 @@ from manet_tf.corpus.document import Document, DocumentLike, encode
 from manet_tf.inference.model import KeyphraseModel
 from manet_tf.text.phrases import encode_targets
 from manet_tf.text.source import SourceEncoder
-from manet_tf.training.batching import ordered_batches, training_batches
+from manet_tf.training.batching import ordered_batches, replica_share, training_batches
 from manet_tf.training.corpus import LabelledCorpus
 from manet_tf.word_ids import PAD
+
+Batches = Callable[[], Iterable[list[Document]]]
 
 _STRING_BATCH = (
     tf.TensorSpec([None], tf.string),
     tf.TensorSpec([None], tf.string),
     tf.TensorSpec([None, None], tf.string),
+    tf.TensorSpec([], tf.float32),
 )
 
 
@@ -43,7 +46,7 @@ def make_dataset(
         return ordered_batches(corpus, settings.batch_size)
 
     steps = math.ceil(len(corpus) / settings.batch_size)
-    return encoded_dataset(model, batches).apply(
+    return _encoded(model, batches).apply(
         tf.data.experimental.assert_cardinality(steps)
     )
 
@@ -56,24 +59,49 @@ def epoch_batches(
     return training_batches(corpus, settings.batch_size, settings.field_dropout, seed)
 
 
-def encoded_dataset(
-    model: KeyphraseModel, batches: Callable[[], Iterable[list[Document]]]
+def distributed_dataset(
+    model: KeyphraseModel, batches: Batches, strategy: tf.distribute.Strategy
+) -> Any:
+    """Every worker orders the same batches, and tokenises only its replicas' shares."""
+    replicas = strategy.num_replicas_in_sync
+    if replicas == 1:
+        return _encoded(model, batches)
+
+    def for_worker(context: tf.distribute.InputContext) -> tf.data.Dataset:
+        local = replicas // context.num_input_pipelines
+        first = context.input_pipeline_id * local
+        return _encoded(model, batches, range(first, first + local), replicas)
+
+    return strategy.distribute_datasets_from_function(for_worker)
+
+
+def _encoded(
+    model: KeyphraseModel,
+    batches: Batches,
+    own_replicas: Sequence[int] = (0,),
+    replicas: int = 1,
 ) -> tf.data.Dataset:
-    """Yields the network's inputs, and a weight of 1 for each real target."""
+    """Yields the network's inputs, and a weight for each real target."""
     encoder = SourceEncoder(model.vocabulary, model.config.text)
     max_words = model.config.search.max_words
 
-    def to_tensors(titles: tf.Tensor, abstracts: tf.Tensor, keywords: tf.Tensor) -> Any:
+    def strings() -> Iterator[tuple[Any, ...]]:
+        for batch in batches():
+            for replica in own_replicas:
+                documents, weight = replica_share(batch, replica, replicas)
+                yield *_to_strings(documents), weight
+
+    def to_tensors(
+        titles: tf.Tensor, abstracts: tf.Tensor, keywords: tf.Tensor, weight: tf.Tensor
+    ) -> Any:
         source = encoder(titles, abstracts)
         targets = encode_targets(keywords, source, encoder, max_words)
-        return source.inputs | targets, tf.cast(
-            targets["target_ids"] != PAD, tf.float32
-        )
+        is_real = targets["target_ids"] != PAD
+        return source.inputs | targets, tf.where(is_real, weight, 0.0)
 
-    strings = tf.data.Dataset.from_generator(
-        lambda: map(_to_strings, batches()), output_signature=_STRING_BATCH
-    )
-    return strings.map(to_tensors).prefetch(2)
+    dataset = tf.data.Dataset.from_generator(strings, output_signature=_STRING_BATCH)
+    encode_batch = tf.autograph.experimental.do_not_convert(to_tensors)  # traces faster
+    return dataset.map(encode_batch).prefetch(2 * len(own_replicas))
 
 
 def _to_strings(
@@ -83,7 +111,7 @@ def _to_strings(
         list(dict.fromkeys(encode(keyword.lower()) for keyword in document.keywords))
         for document in batch
     ]
-    most = max(map(len, keywords))
+    most = max(1, *map(len, keywords))
     return (
         [encode(document.title) for document in batch],
         [encode(document.abstract) for document in batch],

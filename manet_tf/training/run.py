@@ -4,26 +4,29 @@ import itertools
 import logging
 import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-import keras
+import tensorflow as tf
 
-from manet_tf.config import Config, TrainingConfig
+from manet_tf.config import Config
 from manet_tf.corpus.document import Document, DocumentLike
 from manet_tf.errors import ManetError
 from manet_tf.evaluation.threshold import tune_threshold
 from manet_tf.files import StrPath
 from manet_tf.inference.folder import write_config
-from manet_tf.inference.loading import load_folder
-from manet_tf.inference.model import KeyphraseModel
+from manet_tf.inference.model import KeyphraseModel, load_folder
+from manet_tf.training.batching import ordered_batches
 from manet_tf.training.building import build, rebuild
 from manet_tf.training.checkpoint import Progress, restore_checkpoint, save_checkpoint
+from manet_tf.training.cluster import Cluster
 from manet_tf.training.corpus import LabelledCorpus
-from manet_tf.training.dataset import encoded_dataset, epoch_batches, make_dataset
+from manet_tf.training.dataset import distributed_dataset, epoch_batches
+from manet_tf.training.optimizer import make_optimizer
 from manet_tf.training.settings import (
     ConfigLike,
+    Settings,
     as_settings,
     fine_tuning_config,
     require_unchanged,
@@ -42,6 +45,7 @@ def train(
     init: StrPath | None = None,
     resume: bool = False,
     max_minutes: float | None = None,
+    devices: Sequence[str] | None = None,
 ) -> KeyphraseModel:
     """Trains a model into the folder `output` and returns the best one seen.
 
@@ -54,66 +58,113 @@ def train(
         init: A model folder, or "bundled", to fine-tune. Its vocabulary and sizes stay.
         resume: Go on with the run in `output`, or start it if there is none.
         max_minutes: Stop cleanly, ready to resume, this long after the call.
+        devices: Those that share each batch, such as ["GPU:0", "GPU:1"]. By default
+            every GPU, on every worker that `TF_CONFIG` names.
     """
     deadline = time.monotonic() + 60 * (
         math.inf if max_minutes is None else max_minutes
     )
     output, settings = Path(output), as_settings(config)
+    cluster = Cluster(devices)
     resuming = _holds_a_run(output, resume)
+    cluster.require_agreement(f"whether {output} holds a run: share it", str(resuming))
     corpus = LabelledCorpus(documents)
     valid_corpus = None if valid is None else LabelledCorpus(valid, "validation")
     progress = Progress(corpus.digest, valid_corpus.digest if valid_corpus else None)
+    cluster.require_agreement("their documents", str(progress))
 
-    if resuming:
-        model = load_folder(output)
-        require_unchanged(model.config, settings)
-    elif init is not None:
-        base = load_folder(init)
-        model = rebuild(base, fine_tuning_config(base.config, settings))
-    else:
-        model = build(corpus, Config().updated(settings))
+    model = _starting_model(corpus, settings, output if resuming else None, init)
+    cluster.require_agreement("their settings", str(model.config))
     training = model.config.training
     steps_per_epoch = math.ceil(len(corpus) / training.batch_size)
     total_steps = steps_per_epoch * training.epochs
-    model.network.compile(_optimizer(training, total_steps))
-    valid_dataset = make_dataset(model, valid_corpus) if valid_corpus else None
+    model = _compiled(model, cluster, total_steps)
+    validate = _validation(model, valid_corpus, cluster) if valid_corpus else None
 
     if resuming:
         progress = _restored(output, model, progress)
     else:
-        if init is not None and valid_dataset is not None:
+        if init is not None and validate:
             # Tuned weights replace the given ones only if they are better.
-            progress.best_loss = model.network.evaluate(valid_dataset, verbose=0)
+            progress.best_loss = validate()
             logger.info("Before tuning: validation loss %.2f.", progress.best_loss)
-        (output / CHECKPOINT).parent.mkdir(parents=True, exist_ok=True)
-        model.save(output, overwrite=True)
-        save_checkpoint(output / CHECKPOINT, model.network, progress)
+        if cluster.is_chief:
+            (output / CHECKPOINT).parent.mkdir(parents=True, exist_ok=True)
+            model.save(output, overwrite=True)
+            save_checkpoint(output / CHECKPOINT, model.network, progress)
 
     if not progress.finished:
         batches = partial(_batches_from, progress.step, model, corpus, steps_per_epoch)
         supervisor = Supervisor(
             model,
-            output,
+            output if cluster.is_chief else None,
             progress,
-            valid=valid_dataset,
+            validate=validate,
             steps_per_epoch=steps_per_epoch,
-            deadline=deadline,
+            is_out_of_time=lambda: cluster.anyone(time.monotonic() >= deadline),
         )
         model.network.fit(
-            encoded_dataset(model, batches),
+            distributed_dataset(model, batches, cluster.strategy),
             steps_per_epoch=total_steps - progress.step,
             callbacks=[supervisor],
             shuffle=False,
             verbose=0,
         )
-    if progress.finished and valid_corpus:
-        _store_threshold(output, valid_corpus)
-    if progress.finished:
-        logger.info("Finished. The model is in %s.", output)
+    if cluster.is_chief:
+        result = _conclude(output, progress, valid_corpus)
     else:
+        result = rebuild(model, model.config)
+    cluster.anyone(False)  # a worker that left early would bring the chief down
+    return result
+
+
+def _starting_model(
+    corpus: LabelledCorpus, settings: Settings, run: Path | None, init: StrPath | None
+) -> KeyphraseModel:
+    if run:
+        model = load_folder(run)
+        require_unchanged(model.config, settings)
+        return model
+    if init is not None:
+        base = load_folder(init)
+        return rebuild(base, fine_tuning_config(base.config, settings))
+    return build(corpus, Config().updated(settings))
+
+
+def _compiled(model: KeyphraseModel, cluster: Cluster, steps: int) -> KeyphraseModel:
+    training = model.config.training
+    if training.mixed_precision and not tf.config.get_visible_devices("GPU"):
+        logger.warning("There is no GPU, and mixed precision slows a CPU down.")
+    with cluster.strategy.scope():
+        if training.mixed_precision or tf.distribute.has_strategy():
+            policy = "mixed_float16" if training.mixed_precision else "float32"
+            model = rebuild(model, model.config, policy)
+        model.network.compile(make_optimizer(training, steps), auto_scale_loss=False)
+        model.network.optimizer.build(model.network.trainable_variables)
+    return model
+
+
+def _validation(
+    model: KeyphraseModel, corpus: LabelledCorpus, cluster: Cluster
+) -> Callable[[], float]:
+    size = model.config.training.batch_size
+    batches = partial(ordered_batches, corpus, size)
+    dataset = distributed_dataset(model, batches, cluster.strategy)
+    steps = math.ceil(len(corpus) / size)
+    return partial(model.network.evaluate, dataset, steps=steps, verbose=0)
+
+
+def _conclude(
+    output: Path, progress: Progress, valid: LabelledCorpus | None
+) -> KeyphraseModel:
+    if not progress.finished:
         logger.info(
             "Out of time. %s holds the best model so far, and can resume.", output
         )
+    else:
+        if valid:
+            _store_threshold(output, valid)
+        logger.info("Finished. The model is in %s.", output)
     return load_folder(output)
 
 
@@ -157,18 +208,6 @@ def _restored(output: Path, model: KeyphraseModel, fresh: Progress) -> Progress:
             )
     logger.info("Resuming at step %d.", progress.step)
     return progress
-
-
-def _optimizer(settings: TrainingConfig, total_steps: int) -> keras.optimizers.Adam:
-    warmup_steps = min(settings.warmup_steps, total_steps // 10)
-    schedule = keras.optimizers.schedules.CosineDecay(
-        initial_learning_rate=settings.learning_rate / (warmup_steps + 1),
-        warmup_target=settings.learning_rate,
-        warmup_steps=warmup_steps,
-        decay_steps=total_steps - warmup_steps,
-        alpha=1.0 if settings.schedule == "constant" else 0.0,
-    )
-    return keras.optimizers.Adam(schedule, global_clipnorm=settings.clip_norm)
 
 
 def _batches_from(

@@ -3,6 +3,7 @@
 import logging
 import math
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,29 +28,36 @@ class Supervisor(keras.callbacks.Callback):
 
     Keras's own early stopping and checkpoints work by epochs and forget their state
     in a crash, and one epoch of a large corpus can take hours.
+
+    In a cluster every worker has one and all decide alike, but only the chief's has an
+    `output` to write to.
     """
 
     def __init__(
         self,
         trained: KeyphraseModel,
-        output: Path,
+        output: Path | None,
         progress: Progress,
         *,
-        valid: tf.data.Dataset | None,
+        validate: Callable[[], float] | None,
         steps_per_epoch: int,
-        deadline: float,
+        is_out_of_time: Callable[[], bool],
     ) -> None:
         super().__init__()
         self._settings = trained.config.training
         self._output = output
         self._progress = progress
-        self._valid = valid
+        self._validate = validate
         self._check_every = min(self._settings.validate_every, steps_per_epoch)
         self._total_steps = steps_per_epoch * self._settings.epochs
-        self._deadline = deadline
+        self._is_out_of_time = is_out_of_time
 
     def on_train_begin(self, logs: Any = None) -> None:
-        self._writer = tf.summary.create_file_writer(str(self._output / LOGS))
+        self._writer = (
+            tf.summary.create_file_writer(str(self._output / LOGS))
+            if self._output
+            else tf.summary.create_noop_writer()
+        )
         self._bar = tqdm(
             initial=self._progress.step,
             total=self._total_steps,
@@ -66,7 +74,7 @@ class Supervisor(keras.callbacks.Callback):
 
         progress.finished = progress.step == self._total_steps
         scheduled = progress.finished or progress.step % self._check_every == 0
-        out_of_time = time.monotonic() >= self._deadline
+        out_of_time = self._is_out_of_time()
         if scheduled or out_of_time:
             self._check(counts_for_patience=scheduled)
         # Keras averages its logs over the epoch; this makes them one step's.
@@ -75,7 +83,7 @@ class Supervisor(keras.callbacks.Callback):
         self.model.stop_training = progress.finished or out_of_time
         unsaved_minutes = (time.monotonic() - self._saved_at) / 60
         overdue = unsaved_minutes >= self._settings.checkpoint_minutes
-        if overdue or scheduled or out_of_time:
+        if self._output and (overdue or scheduled or out_of_time):
             save_checkpoint(self._output / CHECKPOINT, self.model, progress)
             self._saved_at = time.monotonic()
 
@@ -104,8 +112,8 @@ class Supervisor(keras.callbacks.Callback):
         """Stores the weights if they are the best so far, or without validation."""
         progress, improved = self._progress, True
         line = f"Step {progress.step}/{self._total_steps}: loss {self._recent_loss:.2f}"
-        if self._valid is not None:
-            loss = self.model.evaluate(self._valid, verbose=0)
+        if self._validate:
+            loss = self._validate()
             self._log("loss/validation", loss)
             line += f", validation loss {loss:.2f}"
             improved = loss < progress.best_loss
@@ -113,7 +121,7 @@ class Supervisor(keras.callbacks.Callback):
                 progress.best_loss, progress.checks_without_gain = loss, 0
             elif counts_for_patience:
                 progress.checks_without_gain += 1
-        if improved:
+        if improved and self._output:
             folder.write_weights(self._output, self.model, self._settings.weights_dtype)
         if progress.checks_without_gain >= self._settings.patience:
             progress.finished = True

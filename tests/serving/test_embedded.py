@@ -12,7 +12,7 @@ import pytest
 
 from manet_tf import Client, Document, ServerError
 from manet_tf.cli.app import run
-from manet_tf.inference.loading import BUNDLED
+from manet_tf.model_paths import BUNDLED
 from manet_tf.serving.embedded.service import Service
 from manet_tf.serving.transport import Target
 from tests.samples import ABSTRACT, TITLE

@@ -1,0 +1,64 @@
+"""A pipeline that tags JSON Lines files: `python -m manet_tf.beam`."""
+
+import argparse
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from manet_tf.beam.transform import PredictKeyphrases
+from manet_tf.corpus.columns import to_document
+from manet_tf.corpus.formats.json_records import json_problem
+from manet_tf.errors import ManetError
+
+_BROKEN = "broken"
+
+
+def run(arguments: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(
+        "python -m manet_tf.beam",
+        description="Tag JSON Lines files. Other flags go to Beam's runner.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--input", required=True, help="A file or a pattern.")
+    parser.add_argument("--output", required=True, help="The results' prefix.")
+    parser.add_argument("--model", help="Default: the bundled model.")
+    parser.add_argument("--top-k", type=int, default=10)
+    known, others = parser.parse_known_args(arguments)
+
+    with beam.Pipeline(options=PipelineOptions(others)) as pipeline:
+        records = (
+            pipeline
+            | beam.io.ReadFromText(known.input, coder=beam.coders.BytesCoder())
+            | beam.Reshuffle()  # a compressed file would otherwise stay on one worker
+            | beam.FlatMap(_parse).with_outputs(_BROKEN, main="documents")
+        )
+        _ = (
+            records.documents
+            | PredictKeyphrases(known.model, top_k=known.top_k)
+            | beam.Map(lambda found: json.dumps(found.to_dict()))
+            | "Results" >> beam.io.WriteToText(known.output, ".jsonl")
+        )
+        _ = records[_BROKEN] | "Broken" >> beam.io.WriteToText(
+            f"{known.output}.{_BROKEN}", ".jsonl", skip_if_empty=True
+        )
+
+
+def _parse(line: bytes) -> Iterator[Any]:
+    """A bad line is set aside whole: one must not fail a job of millions."""
+    if not line.strip():
+        return
+    try:
+        fields = json.loads(line)
+        if not isinstance(fields, dict):
+            raise ManetError("expected a JSON object")
+        yield to_document(fields, needs_keywords=False)
+        return
+    except ManetError as error:
+        cause = str(error)
+    except (ValueError, RecursionError) as error:
+        cause = json_problem(error)
+    record = {"error": cause, "line": line.decode(errors="backslashreplace")}
+    yield beam.pvalue.TaggedOutput(_BROKEN, json.dumps(record))

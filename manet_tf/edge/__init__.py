@@ -1,0 +1,1 @@
+"""Running a LiteRT bundle. Never imports TensorFlow or Keras."""

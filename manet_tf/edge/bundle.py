@@ -1,0 +1,52 @@
+"""The bundle file: a LiteRT model, with a zip archive of its words appended.
+
+LiteRT ignores what follows a model, and a zip reader what precedes an archive.
+"""
+
+import dataclasses
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from manet_tf.config import Config
+from manet_tf.errors import ManetError
+from manet_tf.text.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+_SETTINGS, _VOCABULARY = "bundle.json", "vocabulary.json"
+
+
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    config: Config
+    vocabulary: Vocabulary
+
+
+def write_bundle(path: Path, model: bytes, contents: Contents) -> None:
+    settings = contents.config.to_dict()
+    header = {"format_version": FORMAT_VERSION, "name": contents.name}
+    members = {
+        _SETTINGS: header | {name: settings[name] for name in ("text", "search")},
+        _VOCABULARY: dataclasses.asdict(contents.vocabulary),
+    }
+    path.write_bytes(model)
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, json.dumps(content, ensure_ascii=False))
+
+
+def read_contents(path: Path) -> Contents:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            settings = json.loads(archive.read(_SETTINGS))
+            if settings.pop("format_version") > FORMAT_VERSION:
+                raise ManetError(f"{path} needs a newer manet_tf: upgrade")
+            vocabulary = Vocabulary(**json.loads(archive.read(_VOCABULARY)))
+        return Contents(settings.pop("name"), Config().updated(settings), vocabulary)
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError) as error:
+        raise ManetError(
+            f"{path} is damaged or is not a manet_tf bundle: {error}"
+        ) from error

@@ -1,0 +1,62 @@
+"""Predicting with a LiteRT bundle."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from manet_tf.corpus.document import Document
+from manet_tf.edge.bundle import read_contents
+from manet_tf.edge.host import Host
+from manet_tf.errors import ManetError
+from manet_tf.predictor import Predictor, default_beam_size
+from manet_tf.results import Prediction
+from manet_tf.startup import stderr_shown_only_on_error
+from manet_tf.word_ids import PAD
+
+
+class LiteModel(Predictor):
+    """One file written by `manet export --format litert`. It runs on one core."""
+
+    def __init__(self, path: Path) -> None:
+        contents = read_contents(path)
+        self.name = contents.name
+        self._search = contents.config.search
+        self._host = Host(contents.vocabulary, contents.config.text)
+        self._lock = threading.Lock()  # an interpreter holds one call's tensors
+        try:
+            with stderr_shown_only_on_error():  # it announces its delegate
+                interpreter = Interpreter(str(path))
+                interpreter.allocate_tensors()
+            self._run = interpreter.get_signature_runner()
+        except (ValueError, RuntimeError) as error:
+            raise ManetError(f"{path} is damaged: {error}") from error
+
+    def _rank(
+        self, documents: Iterator[Document], top_k: int, beam_size: int | None
+    ) -> Iterator[Prediction]:
+        beam_size = beam_size or default_beam_size(top_k, self._search)
+        for document in documents:
+            reading = self._host.read(document)
+            with self._lock:
+                outputs = self._run(
+                    **reading.inputs,
+                    top_k=np.array([top_k], np.int32),
+                    beam_size=np.array([beam_size], np.int32),
+                )
+            found = zip(outputs["ids"][0].tolist(), outputs["scores"][0], strict=True)
+            yield Prediction(
+                (
+                    self._host.keyphrase(
+                        reading, [n for n in ids if n != PAD], float(p)
+                    )
+                    for ids, p in found
+                    if p > 0
+                ),
+                document=document,
+                model=self.name,
+                truncated=reading.truncated,
+                auto_threshold=self._search.auto_threshold,
+            )

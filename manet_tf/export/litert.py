@@ -1,0 +1,49 @@
+"""Writing a model's checked LiteRT bundles."""
+
+import tempfile
+from pathlib import Path
+
+from manet_tf.errors import ManetError, missing_extra
+from manet_tf.export.checks import check_answers, check_exportable
+from manet_tf.files import StrPath
+from manet_tf.inference.model import KeyphraseModel
+from manet_tf.model_paths import LITERT_FOLDER, LITERT_FORMS
+from manet_tf.startup import stderr_shown_only_on_error
+
+# How far the best score may lie from the model's, as a share of it.
+_TOLERANCES = {"float": 0.01, "int8": 0.5}
+
+
+def export_litert(
+    model: KeyphraseModel, folder: StrPath = LITERT_FOLDER
+) -> dict[str, Path]:
+    """Writes `float.tflite` and `int8.tflite` into `folder`, and returns their paths.
+
+    Each is self-contained, and appears only after it has answered as `model` does.
+    """
+    check_exportable(model)
+    try:
+        from manet_tf.edge.bundle import Contents, write_bundle
+        from manet_tf.edge.model import LiteModel
+        from manet_tf.export.litert_graph import convert
+    except ImportError as error:
+        raise missing_extra("a LiteRT export", "litert") from error
+    paths = {form: Path(folder, name) for form, name in LITERT_FORMS.items()}
+    for path in paths.values():
+        if path.exists():
+            raise ManetError(f"{path} exists: delete it, or choose another folder")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+
+    with tempfile.TemporaryDirectory(prefix=".staging-", dir=folder) as staging:
+        for form, path in paths.items():
+            name = model.name if form == "float" else f"{model.name}-{form}"
+            with stderr_shown_only_on_error():  # the converter logs from C++
+                converted = convert(model, quantized=form == "int8")
+            staged = Path(staging, path.name)
+            write_bundle(
+                staged, converted, Contents(name, model.config, model.vocabulary)
+            )
+            check_answers(LiteModel(staged), model, 1, _TOLERANCES[form])
+        for path in paths.values():
+            Path(staging, path.name).rename(path)
+    return paths

@@ -1,0 +1,53 @@
+"""Opening a model of whichever kind a path holds, with only the libraries it needs."""
+
+from typing import TYPE_CHECKING, overload
+
+from manet_tf.errors import missing_extra
+from manet_tf.files import StrPath
+from manet_tf.model_paths import locate
+from manet_tf.predictor import Predictor
+from manet_tf.startup import import_tensorflow
+
+if TYPE_CHECKING:
+    from manet_tf.edge.model import LiteModel
+    from manet_tf.inference.exported import ExportedModel
+    from manet_tf.inference.model import KeyphraseModel
+
+
+@overload
+def load(model: None = None) -> "KeyphraseModel": ...
+@overload
+def load(model: StrPath) -> "KeyphraseModel | ExportedModel | LiteModel": ...
+def load(model: StrPath | None = None) -> "KeyphraseModel | ExportedModel | LiteModel":
+    """Opens the bundled model, a model folder, or an export, which can only predict.
+
+    A SavedModel is one version's folder, or a base path, which gives its newest
+    version. A LiteRT bundle is a `.tflite` file, or a folder, which gives its int8
+    form; it runs without TensorFlow.
+    """
+    kind, path = locate(model)
+    if kind == "litert":
+        try:
+            from manet_tf.edge.model import LiteModel
+        except ImportError as error:
+            raise missing_extra("a LiteRT bundle", "litert") from error
+        return LiteModel(path)
+    import_tensorflow()
+    if kind == "export":
+        from manet_tf.inference.exported import ExportedModel
+
+        return ExportedModel(path)
+    from manet_tf.inference.model import load_folder
+
+    return load_folder(path)
+
+
+def load_for_one_call(model: StrPath | None) -> Predictor:
+    """As `load`, tuned for the time to the first result and not for throughput."""
+    kind, path = locate(model)
+    if kind != "folder":
+        return load(model)
+    import_tensorflow()
+    from manet_tf.inference.quick_start import load_quickly
+
+    return load_quickly(path)

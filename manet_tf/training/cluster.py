@@ -1,0 +1,85 @@
+"""The devices and machines that share a run."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import tensorflow as tf
+
+from manet_tf.errors import ManetError
+
+
+class _MultiWorkerStrategy(tf.distribute.MultiWorkerMirroredStrategy):
+    """Accepts the two reductions that Keras 3's `fit` asks for wrongly."""
+
+    def reduce(self, reduce_op: Any, value: Any, axis: int | None) -> Any:
+        if tf.nest.is_nested(value):  # the first batch, of which only shapes are read
+            return self.experimental_local_results(value)[0]
+        is_scalar = self.experimental_local_results(value)[0].shape.rank == 0
+        return super().reduce(reduce_op, value, None if is_scalar else axis)
+
+
+class Cluster:
+    """The workers of `TF_CONFIG`; or else `devices`, which default to every GPU."""
+
+    def __init__(self, devices: Sequence[str] | None = None) -> None:
+        self.has_peers = _count_workers() > 1
+        if self.has_peers:
+            if devices:
+                raise ManetError("TF_CONFIG names the workers, so give no devices")
+            self.strategy = _multi_worker_strategy()
+        elif devices or len(tf.config.list_logical_devices("GPU")) > 1:
+            self.strategy = tf.distribute.MirroredStrategy(_checked(devices))
+        else:
+            self.strategy = tf.distribute.get_strategy()
+        self.is_chief = bool(self.strategy.extended.should_checkpoint)
+
+    def anyone(self, flag: bool) -> bool:
+        """Whether `flag` is true on any worker. All must call it, and wait for all."""
+        if not self.has_peers:
+            return flag
+        votes = self.strategy.experimental_distribute_values_from_function(
+            lambda _: tf.constant(float(flag))
+        )
+        return bool(self.strategy.reduce("SUM", votes, axis=None) > 0)
+
+    def require_agreement(self, what: str, value: str) -> None:
+        """Workers that differ would train nonsense, or wait for each other for ever."""
+        if not self.has_peers:
+            return
+        values = self.strategy.experimental_distribute_values_from_function(
+            lambda _: tf.strings.to_hash_bucket_fast([value], 2**62)
+        )
+        if len(set(self.strategy.gather(values, axis=0).numpy())) > 1:
+            raise ManetError(f"the workers differ in {what}")
+
+
+def _checked(devices: Sequence[str] | None) -> list[str] | None:
+    known = [d.name.removeprefix("/device:") for d in tf.config.list_logical_devices()]
+    for device in devices or ():
+        if device not in known:
+            raise ManetError(f"no device {device!r}; there are {', '.join(known)}")
+    return list(devices) if devices else None
+
+
+def _count_workers() -> int:
+    try:
+        cluster = json.loads(os.environ.get("TF_CONFIG") or "{}").get("cluster", {})
+        return sum(len(cluster.get(job, ())) for job in ("chief", "worker"))
+    except (ValueError, AttributeError, TypeError) as error:
+        raise ManetError(f"TF_CONFIG is not a cluster's JSON: {error}") from error
+
+
+@cache  # a process can join a cluster only once
+def _multi_worker_strategy() -> tf.distribute.Strategy:
+    try:
+        return _MultiWorkerStrategy()
+    except ValueError as error:
+        raise ManetError(f"TF_CONFIG is not valid: {error}") from error
+    except RuntimeError as error:
+        raise ManetError(
+            "with TF_CONFIG set, train() must be the process's first use of "
+            f"TensorFlow: {error}"
+        ) from error

@@ -1,0 +1,200 @@
+"""Several devices or workers must train the model that one does."""
+
+import importlib
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import manet_tf
+from manet_tf import ManetError
+from manet_tf.training.building import rebuild
+from manet_tf.training.cluster import Cluster
+from manet_tf.training.optimizer import make_optimizer
+from tests import toy
+
+# 33 documents end in a batch of one, which leaves a replica empty.
+# Every step's gradient is clipped.
+SCRIPT = """
+import json, sys
+from manet_tf.startup import import_tensorflow
+import_tensorflow()
+import tensorflow as tf
+import manet_tf
+from manet_tf.training import dataset
+from tests import toy
+
+output, devices = sys.argv[1], sys.argv[2:]
+if devices:
+    (cpu,) = tf.config.list_physical_devices("CPU")
+    tf.config.set_logical_device_configuration(
+        cpu, [tf.config.LogicalDeviceConfiguration()] * 2
+    )
+seen, to_strings = set(), dataset._to_strings
+dataset._to_strings = lambda docs: seen.update(d.id for d in docs) or to_strings(docs)
+config = toy.config(
+    network={"dropout": 0.0, "variant": "pg+mha"},
+    training={"clip_norm": 0.1, "learning_rate": 0.005},
+)
+valid = [vars(document) | {"id": None} for document in toy.documents(4, seed=1)]
+manet_tf.train(toy.documents(33), output, valid=valid, config=config, devices=devices)
+print(json.dumps(len(seen - {None})))
+"""
+
+
+def start(*arguments, **variables):
+    return subprocess.Popen(
+        [sys.executable, "-c", SCRIPT, *arguments],
+        cwd=Path(__file__).parent.parent,
+        env=os.environ | variables,
+        stdout=subprocess.PIPE,
+    )
+
+
+def finish(*processes):
+    try:
+        outputs = [process.communicate(timeout=600)[0] for process in processes]
+    finally:
+        for process in processes:
+            process.kill()
+    assert [process.returncode for process in processes] == [0] * len(processes)
+    return [json.loads(output) for output in outputs]
+
+
+def assert_same_run(folder, expected):
+    with (
+        np.load(folder / "training/checkpoint.npz") as ours,
+        np.load(expected / "training/checkpoint.npz") as theirs,
+    ):
+        assert set(ours) == set(theirs)
+        ends = [
+            json.loads(each["header"].item())["progress"] for each in (ours, theirs)
+        ]
+        assert ends[0] == pytest.approx(ends[1], rel=1e-4) and ends[0]["step"] == 3
+        for name in ours:
+            # A key's bias has no gradient but rounding, which Adam scales up.
+            if name.startswith("weights") and not name.endswith("key/bias"):
+                np.testing.assert_allclose(ours[name], theirs[name], atol=1e-4)
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    finish(start(folder))
+    return folder
+
+
+@pytest.mark.slow
+def test_two_devices_match_one(alone, tmp_path):
+    finish(start(tmp_path, "CPU:0", "CPU:1"))
+    assert_same_run(tmp_path, alone)
+
+
+@pytest.mark.slow
+def test_two_workers_match_one_share_the_data_and_only_the_chief_writes(
+    alone, tmp_path
+):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as first,
+        socket.create_server(("127.0.0.1", 0)) as second,
+    ):
+        workers = [f"127.0.0.1:{each.getsockname()[1]}" for each in (first, second)]
+    configs = [
+        {"cluster": {"worker": workers}, "task": {"type": "worker", "index": index}}
+        for index in range(2)
+    ]
+    folders = [tmp_path / "chief", tmp_path / "other"]
+    seen = finish(
+        *(
+            start(folder, TF_CONFIG=json.dumps(config))
+            for folder, config in zip(folders, configs, strict=True)
+        )
+    )
+    assert_same_run(folders[0], alone)
+    assert not folders[1].exists()
+    # Reading ahead reaches into a second shuffle, so the shares are not quite halves.
+    assert all(16 <= count < 33 for count in seen)
+
+
+def test_a_wrong_device_or_cluster_is_named(monkeypatch):
+    with pytest.raises(ManetError, match="no device 'GPU:7'; there are CPU:0"):
+        Cluster(["GPU:7"])
+    monkeypatch.setenv("TF_CONFIG", "{cluster")
+    with pytest.raises(ManetError, match="TF_CONFIG is not a cluster's JSON"):
+        Cluster()
+
+
+def test_the_optimiser_equals_the_adam_of_keras():
+    settings = toy.config(training={"schedule": "constant", "warmup_steps": 0}).training
+    optimisers = (
+        make_optimizer(settings, 5),
+        keras.optimizers.Adam(0.02, global_clipnorm=2),
+    )
+    variables = [keras.Variable(np.ones(3, "float32")) for _ in optimisers]
+    for gradient in ([3.0, -4.0, 0.0], [0.1, 0.2, 0.3], [1.0, 9.0, -2.0]):
+        for optimiser, variable in zip(optimisers, variables, strict=True):
+            optimiser.apply([tf.constant(gradient)], [variable])
+    np.testing.assert_allclose(*(v.numpy() for v in variables), atol=1e-6)
+
+
+def test_a_gradient_that_overflowed_does_no_harm():
+    settings = toy.config(training={"mixed_precision": True}).training
+    variable = keras.Variable(np.ones(2, "float32"))
+    make_optimizer(settings, 5).apply([tf.constant([np.inf, np.nan])], [variable])
+    assert variable.numpy().tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("variant", ["ma-net", "copyrnn"])
+def test_mixed_precision_keeps_the_mixture_in_float32(variant):
+    model = toy.untrained(network={"variant": variant})
+    mixed = rebuild(model, model.config, "mixed_float16").network
+    inputs, _ = next(iter(manet_tf.make_dataset(model, toy.documents(2))))
+    scores = mixed(inputs)
+    assert mixed.cell.compute_dtype == "float16" and scores.dtype == tf.float32
+    np.testing.assert_allclose(scores, model.network(inputs), atol=0.1)
+    assert keras.config.dtype_policy().name == "float32"
+
+
+def test_with_a_gpu_in_sight_every_lstm_is_handed_to_cudnn_unmasked(
+    untrained, monkeypatch
+):
+    # cuDNN refuses a mask with an empty row, which an empty title would be.
+    rnn = importlib.import_module("keras.src.backend.tensorflow.rnn")
+    calls = []
+
+    def lstm(inputs, hidden, cell, mask, *weights, **options):
+        eligible = rnn._do_lstm_arguments_support_cudnn(
+            *weights[3:5], options["unroll"], use_bias=weights[2] is not None
+        )
+        calls.append((mask, eligible))
+        raise NotImplementedError  # Keras then runs its own loop
+
+    inputs, _ = next(
+        iter(manet_tf.make_dataset(untrained, [manet_tf.Document("", "a b", ["a"])]))
+    )
+    expected = untrained.network(inputs)
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: ["GPU:0"])
+    monkeypatch.setattr(keras.src.backend, "lstm", lstm)
+    np.testing.assert_allclose(untrained.network(inputs), expected, atol=1e-4)
+    assert calls == [(None, True)] * 5
+
+
+@pytest.mark.slow
+def test_a_mixed_precision_run_learns_and_stores_float32(tmp_path):
+    config = toy.config(
+        network={"variant": "pg+mha"}, training={"mixed_precision": True, "epochs": 2}
+    )
+    documents = toy.documents(96)
+    trained = manet_tf.train(documents, tmp_path, config=config)
+    batch, _ = next(iter(manet_tf.make_dataset(trained, documents)))
+    before, after = (
+        np.sum(m.network(batch)) for m in (manet_tf.build(documents, config), trained)
+    )
+    assert after > 0.8 * before and trained.network.cell.compute_dtype == "float32"
