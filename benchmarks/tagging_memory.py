@@ -7,13 +7,13 @@ The first is the stricter: TensorFlow's own memory would hide a reader's growth.
 The exit status is 1 if a ratio is over 1.2. Linux only.
 """
 
-import os
 import random
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+
+from measuring import measure
 
 from manet_tf import Document, Keyphrase, Prediction
 from manet_tf.corpus.reading import Files
@@ -71,12 +71,7 @@ def write_input(path: Path, records: int, abstract_words: int) -> None:
 
 
 def peak_megabytes(*arguments: object) -> float:
-    process = subprocess.Popen([sys.executable, *map(str, arguments)])
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    if status:
-        sys.exit(f"failed: {arguments}")
-    return usage.ru_maxrss / 1024
+    return measure(sys.executable, *arguments).megabytes
 
 
 def main(mode: str) -> int:

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-import manet_tf
 from manet_tf import Document, ManetError, baseline
 from manet_tf.baselines.graphs import page_rank
 from manet_tf.baselines.names import BASELINES

@@ -169,10 +169,10 @@ def test_with_a_gpu_in_sight_every_lstm_is_handed_to_cudnn_unmasked(
     rnn = importlib.import_module("keras.src.backend.tensorflow.rnn")
     calls = []
 
-    def lstm(inputs, hidden, cell, mask, *weights, **options):
-        eligible = rnn._do_lstm_arguments_support_cudnn(
-            *weights[3:5], options["unroll"], use_bias=weights[2] is not None
-        )
+    def lstm(inputs, hidden, cell, mask, *, bias, unroll, **options):
+        activations = options["activation"], options["recurrent_activation"]
+        use_bias = bias is not None
+        eligible = rnn._do_lstm_arguments_support_cudnn(*activations, unroll, use_bias)
         calls.append((mask, eligible))
         raise NotImplementedError  # Keras then runs its own loop
 

@@ -1,16 +1,72 @@
+"""Every notebook's cells run, and show what its text says they show."""
+
 import json
 from pathlib import Path
 
+import matplotlib
+import pytest
+
 import manet_tf
 
-NOTEBOOK = Path(__file__).parent.parent / "notebooks/quick_start.ipynb"
+NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
 
-def test_the_quick_start_runs(bundled, monkeypatch, capsys):
-    monkeypatch.setattr(manet_tf, "load", lambda: bundled)
+@pytest.fixture
+def run(bundled, monkeypatch):
+    load = manet_tf.load
+    monkeypatch.setattr(
+        manet_tf, "load", lambda *path: load(*path) if path else bundled
+    )
+    monkeypatch.chdir(NOTEBOOKS)
+    matplotlib.use("agg")
     names = {}
-    for cell in json.loads(NOTEBOOK.read_text(encoding="utf-8"))["cells"]:
-        if cell["cell_type"] == "code":
-            exec("".join(cell["source"]), names)
+
+    def execute(name):
+        for cell in json.loads(Path(f"{name}.ipynb").read_bytes())["cells"]:
+            if cell["cell_type"] == "code":
+                assert cell["execution_count"], "commit a notebook with its output"
+                exec("".join(cell["source"]), names)
+        return names
+
+    yield execute
+    if "server" in names:
+        names["server"].kill()
+
+
+def test_the_quick_start_runs(run, capsys):
+    run("quick_start")
     first, second = capsys.readouterr().out.splitlines()
     assert "traffic forecasting" in first and "mRNA" in second
+
+
+@pytest.mark.slow
+def test_training_lowers_the_loss_and_tuning_teaches_the_house_style(run):
+    names = run("1_train")
+    assert names["curves"]["val_loss"].min() < names["curves"]["val_loss"][0]
+    table = names["table"]
+    before, after = (
+        table[f"best absent phrase, {name}"].str.lower().isin(table["topic"]).sum()
+        for name in ("bundled", "tuned")
+    )
+    assert after > before
+
+
+@pytest.mark.slow
+def test_copying_wins_the_comparison(run):
+    scores = run("2_compare")["table"]["present F1@5"]
+    assert scores["bundled MA-net"] > scores["PG"] > scores["RNN"]
+
+
+@pytest.mark.slow
+def test_both_protocols_give_the_local_result(run):
+    table = run("3_serve")["table"]
+    assert table["local"].tolist() == table["gRPC"].tolist() == table["REST"].tolist()
+
+
+@pytest.mark.slow
+def test_the_bundled_models_int8_form_is_small_and_faithful(run):
+    table = run("4_edge")["table"]
+    assert table["MB"]["int8"] <= 0.3 * table["MB"]["float"]
+    assert (
+        table["top 10 shared"]["float"] > 0.99 and table["top 10 shared"]["int8"] > 0.9
+    )

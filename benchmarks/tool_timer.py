@@ -1,0 +1,59 @@
+"""Times one tool for prediction_speed.py, in whichever environment holds that tool.
+
+python benchmarks/tool_timer.py yake|keybert|manet DOCUMENTS.jsonl COUNT
+"""
+
+import json
+import statistics
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+SINGLES = 40
+
+
+def make_tagger(tool: str):
+    """A function from a list of records to their top ten phrases."""
+    if tool == "manet":
+        import manet_tf
+
+        model = manet_tf.load()
+        return lambda records: list(model.predict_many(records, top_k=10))
+
+    def texts(records):
+        return [f"{record['title']}. {record['abstract']}" for record in records]
+
+    if tool == "yake":
+        import yake
+
+        extractor = yake.KeywordExtractor(n=3, top=10)
+        return lambda records: [extractor.extract_keywords(t) for t in texts(records)]
+    import keybert
+
+    bert = keybert.KeyBERT("sentence-transformers/all-MiniLM-L6-v2")
+    return lambda records: bert.extract_keywords(
+        texts(records), keyphrase_ngram_range=(1, 2), top_n=10
+    )
+
+
+def main(tool: str, path: str, count: str) -> None:
+    singles = SINGLES // 4 if tool == "keybert" else SINGLES
+    with Path(path).open() as lines:
+        records = [json.loads(line) for line in islice(lines, int(count) + singles + 4)]
+    tag = make_tagger(tool)
+
+    def seconds(batch) -> float:
+        start = time.perf_counter()
+        tag(batch)
+        return time.perf_counter() - start
+
+    # No document is met twice: YAKE caches what it has seen.
+    seconds(records[-4:])
+    rate = int(count) / seconds(records[: int(count)])
+    latency = statistics.median(seconds([r]) for r in records[int(count) : -4])
+    print(json.dumps({"rate": rate, "latency": latency}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
