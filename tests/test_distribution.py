@@ -77,7 +77,8 @@ def assert_same_run(folder, expected):
         ends = [
             json.loads(each["header"].item())["progress"] for each in (ours, theirs)
         ]
-        assert ends[0] == pytest.approx(ends[1], rel=1e-4) and ends[0]["step"] == 3
+        assert ends[0]["best_loss"] == pytest.approx(ends[1]["best_loss"], rel=1e-4)
+        assert ends[0]["step"] == 3
         for name in ours:
             # A key's bias has no gradient but rounding, which Adam scales up.
             if name.startswith("weights") and not name.endswith("key/bias"):

@@ -79,13 +79,13 @@ class KeyphraseModel(Predictor):
     ) -> Iterator[Prediction]:
         beam_size = beam_size or default_beam_size(top_k, self.config.search)
         batch_size = min(_MAX_BATCH, _MAX_HYPOTHESES // beam_size)
-        predict = partial(self._run, top_k=top_k, beam_size=beam_size)
+        predict = partial(self._run, self._function, top_k=top_k, beam_size=beam_size)
         return run_by_length(predict, documents, batch_size)
 
     def _run(
-        self, batch: list[Document], top_k: int, beam_size: int
+        self, search: Any, batch: list[Document], top_k: int, beam_size: int
     ) -> list[Prediction]:
-        outputs = self._function(
+        outputs = search(
             tf.constant([encode(document.title) for document in batch]),
             tf.constant([encode(document.abstract) for document in batch]),
             tf.constant(top_k),
@@ -96,9 +96,8 @@ class KeyphraseModel(Predictor):
 
     @cached_property
     def _function(self) -> Any:
-        return tf.function(
-            self._graph, input_signature=SEARCH_SIGNATURE, autograph=False
-        )
+        search = tf.function(self._graph, autograph=False)
+        return search.get_concrete_function(*SEARCH_SIGNATURE)
 
     @cached_property
     def _graph(self) -> PhraseGraph:

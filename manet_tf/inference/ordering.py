@@ -1,12 +1,16 @@
 """Batching documents of similar length, while results keep the caller's order."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from manet_tf.corpus.document import Document
 from manet_tf.iteration import batched
 from manet_tf.results import Prediction
 
 _WINDOW = 256  # documents read ahead and sorted together
+# One batch leaves cores idle during its string ops, its LSTMs and its Python.
+_BATCHES_AT_ONCE = 2
 
 
 def run_by_length(
@@ -16,7 +20,12 @@ def run_by_length(
 ) -> Iterator[Prediction]:
     for window in batched(documents, _WINDOW):
         order = sorted(range(len(window)), key=lambda row: len(window[row].abstract))
-        done: dict[int, Prediction] = {}
-        for rows in batched(order, batch_size):
-            done.update(zip(rows, predict([window[row] for row in rows]), strict=True))
+        batches = list(batched(order, batch_size))
+        contents = [[window[row] for row in rows] for rows in batches]
+        if len(batches) == 1:
+            results = [predict(contents[0])]
+        else:
+            with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+                results = list(pool.map(predict, contents))
+        done = dict(zip(order, chain.from_iterable(results), strict=True))
         yield from (done[row] for row in range(len(window)))

@@ -11,14 +11,23 @@ import tensorflow as tf
 from manet_tf.errors import ManetError
 
 
-class _MultiWorkerStrategy(tf.distribute.MultiWorkerMirroredStrategy):
+class _FitReductions:
     """Accepts the two reductions that Keras 3's `fit` asks for wrongly."""
 
-    def reduce(self, reduce_op: Any, value: Any, axis: int | None) -> Any:
-        if tf.nest.is_nested(value):  # the first batch, of which only shapes are read
+    def reduce(self: Any, reduce_op: Any, value: Any, axis: int | None) -> Any:
+        # Keras averages the first batch, whose shares differ in shape, to read dtypes.
+        if tf.nest.is_nested(value):
             return self.experimental_local_results(value)[0]
         is_scalar = self.experimental_local_results(value)[0].shape.rank == 0
-        return super().reduce(reduce_op, value, None if is_scalar else axis)
+        return super().reduce(reduce_op, value, None if is_scalar else axis)  # type: ignore[misc]
+
+
+class _MirroredStrategy(_FitReductions, tf.distribute.MirroredStrategy):
+    pass
+
+
+class _MultiWorkerStrategy(_FitReductions, tf.distribute.MultiWorkerMirroredStrategy):
+    pass
 
 
 class Cluster:
@@ -31,7 +40,7 @@ class Cluster:
                 raise ManetError("TF_CONFIG names the workers, so give no devices")
             self.strategy = _multi_worker_strategy()
         elif devices or len(tf.config.list_logical_devices("GPU")) > 1:
-            self.strategy = tf.distribute.MirroredStrategy(_checked(devices))
+            self.strategy = _MirroredStrategy(_checked(devices))
         else:
             self.strategy = tf.distribute.get_strategy()
         self.is_chief = bool(self.strategy.extended.should_checkpoint)

@@ -15,9 +15,12 @@ _LOSS_SCALE = 128.0
 class ReducingAdam(keras.optimizers.Adam):
     """Sums the replicas' gradients and then clips them; Keras does the reverse."""
 
-    def _clip_gradients(self, grads: Sequence[Any]) -> list[tf.Tensor]:
-        dense = [tf.convert_to_tensor(gradient) for gradient in grads]
-        summed = tf.distribute.get_replica_context().all_reduce("SUM", dense)
+    def apply(self, grads: Sequence[Any], trainable_variables: Any = None) -> None:
+        # The embedding's sparse gradient repeats rows, which would falsify its norm.
+        super().apply(list(map(tf.convert_to_tensor, grads)), trainable_variables)
+
+    def _clip_gradients(self, grads: Sequence[tf.Tensor]) -> list[tf.Tensor]:
+        summed = tf.distribute.get_replica_context().all_reduce("SUM", grads)
         norm = tf.linalg.global_norm(summed)
         factor = self.global_clipnorm / tf.maximum(norm, self.global_clipnorm)
         if self.loss_scale_factor is None:
