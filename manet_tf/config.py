@@ -146,9 +146,9 @@ class TrainingConfig(_Section):
     validate_every: int = _number(500, 1)
     patience: int = _number(4, 1)
     checkpoint_minutes: float = _number(3.0, 0)
-    mixed_precision: bool = False
     weights_dtype: str = _choice("float32", ("float32", "float16"))
     seed: int = _number(0, 0, 2**31 - 1)
+    mixed_precision: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ import json
 import shutil
 from pathlib import Path
 
+import keras
+import numpy as np
 import pytest
 
 import manet_tf
@@ -16,7 +18,7 @@ from manet_tf.cli.app import run
 FORMAT_1 = Path(__file__).parent / "stored/format-1"
 
 
-@pytest.mark.parametrize("name", ["run", "export"])
+@pytest.mark.parametrize("name", ["run", "export", "float.tflite"])
 def test_a_stored_model_gives_its_stored_results(name):
     documents = manet_tf.read_documents(FORMAT_1 / "documents.jsonl")
     stored = [json.loads(line) for line in (FORMAT_1 / "results.jsonl").open()]
@@ -24,6 +26,24 @@ def test_a_stored_model_gives_its_stored_results(name):
     for (phrase,), result in zip(found, stored, strict=True):
         assert phrase.text == result["keyphrases"][0]["text"]
         assert phrase.score == pytest.approx(result["keyphrases"][0]["score"], rel=1e-3)
+
+
+def test_a_stored_keras_file_opens():
+    expected = manet_tf.load(FORMAT_1 / "run").network
+    network = keras.saving.load_model(FORMAT_1 / "network.keras")
+    assert isinstance(network, manet_tf.MANet)
+    for ours, theirs in zip(network.weights, expected.weights, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+def test_a_stored_study_resumes(tmp_path):
+    folder = shutil.copytree(FORMAT_1 / "study", tmp_path / "study")
+    rankings = folder / "systems/tf-idf/Toy.jsonl"
+    before = rankings.stat().st_mtime_ns
+    command = [FORMAT_1 / "study.toml", "--data", FORMAT_1, "-o", folder]
+    assert run(["study", *map(str, command)]) == 0
+    assert rankings.stat().st_mtime_ns == before
+    assert "| TF-IDF | " in (folder / "report.md").read_text()
 
 
 def test_a_stored_checkpoint_resumes(tmp_path, caplog):

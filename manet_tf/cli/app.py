@@ -60,6 +60,8 @@ def run(arguments: list[str]) -> int:
         return _fail(error.format_message(), status=2)
     except (ManetError, OSError) as error:
         return _fail(str(error), status=1)
+    except ModuleNotFoundError as error:  # as in an install without TensorFlow
+        return _fail(f"this needs the package {error.name}, which is missing", status=1)
     return status or 0
 
 

@@ -77,7 +77,7 @@ class Host:
             tokens += [*own, Token(_MARKER, Span(field, 0, 0))]
             truncated |= is_cut
         words = [token.word for token in tokens]
-        split = words.index(_MARKER) + 1
+        split = sum(token.span.field == "title" for token in tokens)
 
         ids = [END if word is _MARKER else self.input_id(word) for word in words]
         size, first = len(self._output_ids), dict[str, int]()
@@ -131,13 +131,13 @@ class Host:
     ) -> list[tuple[int, ...]]:
         stems = [None if word is _MARKER else word.stem for word in words]
         title, abstract = (
-            Counter(stem for stem in part if stem is not None)
+            Counter[int | None](stem for stem in part if stem is not None)
             for part in (stems[:split], stems[split:])
         )
         pairs = Counter(pair for pair in pairwise(stems) if None not in pair)
         most = FEATURE_BINS["pair_after"] - 1
         repeats = [min(max(pairs[pair] - 1, 0), most) for pair in pairwise(stems)]
-        counts = [(title.get(s or 0, 0), abstract.get(s or 0, 0)) for s in stems]
+        counts = [(title[stem], abstract[stem]) for stem in stems]
         columns = {
             "count": [bisect_right(COUNT_BOUNDS, sum(pair)) for pair in counts],
             "rarity": [self._rarity[n] for n in ids],

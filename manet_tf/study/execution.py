@@ -30,8 +30,10 @@ _THREAD_VARIABLES = (
 def run_systems(plan: Plan, store: Store, jobs: int) -> None:
     """Does whatever `store` lacks, with the cores shared among `jobs` processes."""
     runs = plan.neural_runs()
-    if any(run.config.text.needs_tagger for run in runs):
-        load_tagger(plan.config.text.tagger)  # if it is missing, say so at once
+    tagger = plan.config.text.tagger
+    ranks_graphs = tagger and not {*GRAPH_BASELINES}.isdisjoint(plan.scope.baselines)
+    if ranks_graphs or any(run.config.text.needs_tagger for run in runs):
+        load_tagger(tagger)  # if it is missing, say so at once
     if runs:
         _prepare(plan, store)
     # The slowest come first, so that the processes finish together.

@@ -11,6 +11,7 @@ from manet_tf.evaluation.formats import read_predictions
 from manet_tf.files import atomic_write
 from manet_tf.results import Prediction
 from manet_tf.study.plan import Plan
+from manet_tf.training.corpus import LabelledCorpus
 
 FORMAT_VERSION = 1
 # Systems and noise levels may be added to a study; these shape what it has stored.
@@ -40,6 +41,10 @@ class Store:
         sections = plan.config.to_dict() | {
             "data": asdict(plan.data),
             "study": {name: getattr(plan.scope, name) for name in _FIXED_SCOPE},
+            "digest": {
+                test: LabelledCorpus(plan.test_documents(test), test).digest
+                for test in plan.data.tests
+            },
         }
         settings = json.loads(json.dumps(sections))  # tuples become lists
         path = self.root / "study.json"
