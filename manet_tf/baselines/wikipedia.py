@@ -1,5 +1,6 @@
 """The table of Wikipedia features that a user may give Maui."""
 
+import contextlib
 import csv
 import math
 from dataclasses import dataclass
@@ -28,20 +29,26 @@ def read_phrase_table(path: StrPath) -> PhraseTable:
     rows: dict[Stems, list[float]] = {}
     matcher = Matcher()
     for place, line in lines:
-        try:
-            phrase, *cells = _cells(line, delimiter)
-            values = [float(cell) for cell in cells]
-        except (ValueError, csv.Error):
-            values = []
-        if not (0 < width == len(values) and all(map(math.isfinite, values))):
+        if not (cells := _cells(line, delimiter)):
+            continue
+        if not 0 < width == len(cells) - 1:
             raise ManetError(
-                f"{place}: expected a phrase, then a number for each further column"
+                f"{place}: expected a phrase, then a number for each of the header's "
+                f"{width} further columns"
             )
-        rows.setdefault(matcher.stems(phrase), values)
+        values = [_number(cell, place) for cell in cells[1:]]
+        rows.setdefault(matcher.stems(cells[0]), values)
     if not rows:
         raise ManetError(f"{path} needs a header and at least one phrase")
     return PhraseTable(rows, width)
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter), [])
+    return next(csv.reader([line.rstrip(f"{delimiter} \r\n")], delimiter=delimiter), [])
+
+
+def _number(cell: str, place: str) -> float:
+    with contextlib.suppress(ValueError):
+        if math.isfinite(value := float(cell)):
+            return value
+    raise ManetError(f"{place}: expected a number like 0.25, not {cell[:40]!r}")
