@@ -16,7 +16,7 @@ from measuring import measure
 
 import manet_tf
 
-ROUNDS = 5
+ROUNDS = 3
 
 
 def main(path: str, bundle: str) -> None:

@@ -15,7 +15,7 @@ from measuring import measure
 import manet_tf
 
 TIMER = Path(__file__).with_name("tool_timer.py")
-DOCUMENTS, KEYBERT_DOCUMENTS, COUNTED_DOCUMENTS = 1000, 100, 40
+DOCUMENTS, KEYBERT_DOCUMENTS, COUNTED_DOCUMENTS = 1000, 60, 20
 
 
 def matrix_rate() -> float:

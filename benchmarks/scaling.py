@@ -14,7 +14,7 @@ from measuring import measure
 import manet_tf
 
 # (documents, abstracts joined into each). The first is start-up alone.
-CASES = ((1, 1), (1000, 1), (4000, 1), (1000, 10))
+CASES = ((1, 1), (750, 1), (3000, 1), (500, 10))
 
 
 def main(path: str) -> None:

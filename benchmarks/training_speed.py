@@ -15,11 +15,13 @@ from itertools import islice
 from measuring import measure
 
 import manet_tf
+from manet_tf.startup import keep_freed_memory
 
 WARM_STEPS, BATCH_SIZE, STEPS = 4, 32, 36
 
 
 def documents_per_second(path: str, as_pairs: bool) -> float:
+    keep_freed_memory()  # as `manet train` does
     train = manet_tf.train  # which imports TensorFlow quietly
     from manet_tf.training.supervisor import Supervisor
 

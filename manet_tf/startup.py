@@ -1,4 +1,4 @@
-"""Importing TensorFlow without its start-up noise."""
+"""Setting a process up: a quiet TensorFlow, its memory and its cores."""
 
 import importlib.util
 import os
@@ -33,6 +33,23 @@ def import_tensorflow() -> None:
         import tensorflow as tf
 
         tf.config.list_physical_devices()  # probes CUDA, which complains too
+
+
+def keep_freed_memory() -> None:
+    """Tells glibc to reuse large blocks, and not to map fresh pages for every tensor.
+
+    It affects the whole process, so only commands call it, before they start threads.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        import ctypes
+
+        trim_threshold, mmap_max, arena_max = -1, -4, -8  # from malloc.h
+        for option, value in (
+            (trim_threshold, 2**31 - 1),
+            (mmap_max, 0),
+            (arena_max, 1),
+        ):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def usable_cores() -> int:

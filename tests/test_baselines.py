@@ -104,7 +104,9 @@ def test_maui_learns_from_a_wikipedia_table(tmp_path):
         "key151",
     ]
     table.write_text("phrase,links\ngraph,many\n")
-    with pytest.raises(ManetError, match=r"wikipedia.csv:2: expected a number .* 'many'"):
+    with pytest.raises(
+        ManetError, match=r"wikipedia.csv:2: expected a number .* 'many'"
+    ):
         baseline("maui", [], wikipedia=table)
 
 

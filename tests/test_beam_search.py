@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from manet_tf.inference.beam_search import beam_search
+from manet_tf.inference.beam_search import _best_extensions, beam_search
 from manet_tf.inference.graph import PhraseGraph
 from manet_tf.word_ids import END, PAD, START
 from tests import toy
@@ -72,6 +72,17 @@ def test_a_wide_beam_equals_exhaustive_search(seed):
             assert found.ids[row, : len(ids)].numpy().tolist() == list(ids)
             np.testing.assert_allclose(found.scores[row, : len(ids)], scores, rtol=1e-4)
             assert not found.scores[row, len(ids) :].numpy().any()
+
+
+@pytest.mark.parametrize(("words", "count"), [(1000, 24), (130, 50), (64, 500)])
+def test_choosing_by_blocks_equals_sorting_everything(words, count):
+    rng = np.random.default_rng(0)
+    so_far, next_word = (rng.random(s, "float32") for s in ((2, 3), (2, 3, words)))
+    found = _best_extensions(tf.constant(so_far), tf.constant(next_word), count)
+    joint = (so_far[:, :, None] * next_word).reshape(2, -1)
+    expected = np.argsort(-joint)[:, :count]
+    np.testing.assert_array_equal(found.parents * words + found.words, expected)
+    np.testing.assert_array_equal(found.probabilities, -np.sort(-joint)[:, :count])
 
 
 @pytest.mark.parametrize("beam_size", [4, 64])

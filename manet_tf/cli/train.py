@@ -11,6 +11,7 @@ from manet_tf.config import Config, read_settings
 from manet_tf.corpus.columns import Columns
 from manet_tf.corpus.reading import Files
 from manet_tf.corpus.sources import find_sources
+from manet_tf.startup import keep_freed_memory
 from manet_tf.variants import VARIANTS
 
 
@@ -70,6 +71,7 @@ def train(
     valid_documents = (
         Files(find_sources(valid), columns, encoding).stored() if valid else None
     )
+    keep_freed_memory()
     manet_tf.train(
         documents,
         output,

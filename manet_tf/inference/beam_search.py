@@ -4,7 +4,7 @@ LiteRT runs it too, and cannot convert `[..., None]` where two sizes are unknown
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 
@@ -17,6 +17,8 @@ Step = Callable[[tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
 # A phrase scores its probability times its weight. Of phrases with one key only the
 # best is kept.
 Judge = Callable[[tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
+
+_BLOCK = 64  # words
 
 
 class Phrases(NamedTuple):
@@ -32,6 +34,14 @@ class _Beam(NamedTuple):
     probabilities: tf.Tensor  # [batch, rows], best first; 0 marks a dead row
     previous: tf.Tensor  # [batch, rows]
     state: tf.Tensor  # [batch, rows, size]
+
+
+class _Extensions(NamedTuple):
+    """Each [batch, n], best first."""
+
+    probabilities: tf.Tensor
+    parents: tf.Tensor
+    words: tf.Tensor
 
 
 def beam_search(
@@ -82,11 +92,12 @@ def beam_search(
         length: tf.Tensor, beam: _Beam, best: Phrases
     ) -> tuple[tf.Tensor, _Beam, Phrases]:
         next_word, next_state = step(beam.previous, beam.state)
-        joint = tf.expand_dims(beam.probabilities, 2) * next_word
+        ended = beam.probabilities * next_word[:, :, END]
         weights, keys = judge(beam.ids)
-        best = _merge(best, Phrases(beam.ids, joint[:, :, END] * weights, keys))
+        best = _merge(best, Phrases(beam.ids, ended * weights, keys))
         floor = best.scores[:, -1:] if prune else 0.0
-        beam = _extend(beam.ids, next_state, joint * gate, length, beam_size, floor)
+        options = _best_extensions(beam.probabilities, next_word * gate, beam_size)
+        beam = _extend(beam.ids, next_state, options, length, floor)
         return length + 1, beam, best
 
     ids, table = tf.TensorShape([None, None, max_words]), tf.TensorShape([None, None])
@@ -105,28 +116,51 @@ def beam_search(
     return best._replace(ids=tf.where(is_found, best.ids, PAD))
 
 
+def _best_extensions(
+    so_far: tf.Tensor, next_word: tf.Tensor, count: tf.Tensor | int
+) -> _Extensions:
+    """The `count` largest of `so_far` [batch, rows] times `next_word`.
+
+    They lie in the `count` blocks with the largest maxima, and a maximum is much
+    cheaper to find than a top k.
+    """
+    batch, _, words = tf.unstack(tf.shape(next_word))
+    per_row = (words + _BLOCK - 1) // _BLOCK
+    padded = tf.pad(next_word, [[0, 0], [0, 0], [0, per_row * _BLOCK - words]])
+    blocks = tf.reshape(padded, [batch, -1, _BLOCK])
+    scale = tf.gather(so_far, tf.range(tf.shape(blocks)[1]) // per_row, axis=1)
+    chosen = _largest(scale * tf.reduce_max(blocks, axis=2), count).indices
+
+    joint = tf.gather(blocks, chosen, batch_dims=1) * tf.expand_dims(
+        tf.gather(scale, chosen, batch_dims=1), 2
+    )
+    probabilities, places = _largest(tf.reshape(joint, [batch, -1]), count)
+    block = tf.gather(chosen, places // _BLOCK, batch_dims=1)
+    word = block % per_row * _BLOCK + places % _BLOCK
+    return _Extensions(probabilities, block // per_row, tf.minimum(word, words - 1))
+
+
+def _largest(values: tf.Tensor, count: tf.Tensor | int) -> Any:
+    return tf.math.top_k(values, tf.minimum(count, tf.shape(values)[1]))
+
+
 def _extend(
     ids: tf.Tensor,
     state: tf.Tensor,
-    joint: tf.Tensor,
+    options: _Extensions,
     length: tf.Tensor,
-    beam_size: tf.Tensor | int,
     floor: tf.Tensor | float,
 ) -> _Beam:
-    """The best one-word extensions above `floor`, in as few rows as the batch needs."""
-    batch, rows, words = tf.unstack(tf.shape(joint))
-    probabilities, flat = tf.math.top_k(
-        tf.reshape(joint, [batch, rows * words]), tf.minimum(beam_size, rows * words)
-    )
-    alive = probabilities > floor
+    """The extensions above `floor`, in as few rows as the batch needs."""
+    alive = options.probabilities > floor
     needed = tf.reduce_max(tf.reduce_sum(tf.cast(alive, tf.int32), axis=1))
-    parent, word = flat[:, :needed] // words, flat[:, :needed] % words
+    parent, word = options.parents[:, :needed], options.words[:, :needed]
     is_next_place = tf.equal(tf.range(ids.shape[-1]), length)
     return _Beam(
         ids=tf.where(
             is_next_place, tf.expand_dims(word, 2), tf.gather(ids, parent, batch_dims=1)
         ),
-        probabilities=tf.where(alive, probabilities, 0.0)[:, :needed],
+        probabilities=tf.where(alive, options.probabilities, 0.0)[:, :needed],
         previous=word,
         state=tf.gather(state, parent, batch_dims=1),
     )

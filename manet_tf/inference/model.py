@@ -28,7 +28,7 @@ from manet_tf.results import Prediction, read_outputs
 from manet_tf.text.tagger import load_tagger
 from manet_tf.text.vocabulary import Vocabulary
 
-_MAX_BATCH = 32
+_MAX_BATCH = 8  # larger ones pad more and overflow the CPU's cache
 _MAX_HYPOTHESES = 1024  # in a batch; each holds a probability for every word
 
 

@@ -12,7 +12,7 @@ from manet_tf.baselines.making import baseline
 from manet_tf.baselines.names import GRAPH_BASELINES
 from manet_tf.errors import ManetError
 from manet_tf.evaluation.scoring import RANKING_DEPTH
-from manet_tf.startup import import_tensorflow, usable_cores
+from manet_tf.startup import import_tensorflow, keep_freed_memory, usable_cores
 from manet_tf.study.plan import NeuralRun, Plan
 from manet_tf.study.store import Store, write_rankings
 from manet_tf.text.tagger import load_tagger
@@ -79,6 +79,7 @@ def _in_worker(label: str, job: Callable[[], None], threads: int) -> None:
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     logging.basicConfig(format=f"{label}: %(message)s")
     logging.getLogger("manet_tf").setLevel(logging.INFO)
+    keep_freed_memory()
     job()
 
 
