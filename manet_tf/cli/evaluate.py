@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Annotated, Any
 
-from tqdm import tqdm
 from typer import Argument, Option
 
 import manet_tf
@@ -88,6 +87,8 @@ def evaluate(
     encoding: options.EncodingOption = None,
 ) -> None:
     """Score a model, a baseline or any system's predictions, against known keywords."""
+    from tqdm import tqdm  # a fifth of the time of `manet --help`
+
     rules = [get_rule(name).name for name in rule or ["standard"]]
     systems = {"--model": model, "--baseline": baseline, "--predictions": predictions}
     if len(given := [flag for flag, value in systems.items() if value]) > 1:

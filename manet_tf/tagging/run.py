@@ -6,8 +6,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tqdm import tqdm
-
 from manet_tf.corpus.reading import Files
 from manet_tf.corpus.records import Record
 from manet_tf.errors import ManetError
@@ -94,6 +92,8 @@ def _tag(
 def _progress(
     items: Iterator[tuple[Record, Entry]], done: int, hidden: bool
 ) -> Iterable[tuple[Record, Entry]]:
+    from tqdm import tqdm  # a fifth of the time of `manet --help`
+
     return tqdm(
         items, initial=done, unit=" records", leave=False, disable=hidden or None
     )

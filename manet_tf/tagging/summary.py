@@ -3,8 +3,6 @@
 import logging
 from dataclasses import dataclass
 
-from tqdm import tqdm
-
 from manet_tf.language import NOT_ENGLISH
 from manet_tf.tagging.journal import Entry
 
@@ -28,6 +26,8 @@ class Summary:
         if "error" in result:
             self.broken += 1
             if self.broken <= _MOST_REPORTED:
+                from tqdm import tqdm  # slow to import
+
                 with tqdm.external_write_mode():
                     logger.error("%s", result["error"])
         elif entry["empty"]:

@@ -112,6 +112,7 @@ def test_a_foreign_op_is_found_inside_a_function(exported, tmp_path, op):
 def test_a_gpu_in_sight_bakes_in_no_cudnn(untrained, tmp_path, monkeypatch):
     rnn = importlib.import_module("keras.src.backend.tensorflow.rnn")
     monkeypatch.setattr(rnn, "_is_gpu_available", lambda: True)
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda *_: ["GPU:0"])
     write_saved_model(untrained, tmp_path)
     assert b"Cudnn" not in (tmp_path / "saved_model.pb").read_bytes()
 
