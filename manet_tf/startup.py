@@ -23,9 +23,6 @@ def import_tensorflow() -> None:
             "bundle runs (--model int8.tflite)"
         )
     os.environ.setdefault("KERAS_BACKEND", "tensorflow")
-    # TensorFlow leaves oneDNN off on AMD processors, where it halves a training step.
-    if platform.machine() in ("x86_64", "AMD64"):
-        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     if os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3") == "0":
         return
     # The first messages are written from C++ before any log level is read.
