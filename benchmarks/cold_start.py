@@ -16,7 +16,7 @@ from measuring import measure
 
 import manet_tf
 
-ROUNDS = 3
+ROUNDS = 7
 
 
 def main(path: str, bundle: str) -> None:

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 import manet_tf
 from manet_tf import Document
+from manet_tf.export.ops import ALLOWED_OPS
 from manet_tf.inference.graph import PhraseGraph
 from manet_tf.text.source import SourceEncoder
 from manet_tf.training.optimizer import make_optimizer
@@ -133,6 +134,14 @@ def test_the_variant_flag_reaches_the_config(manet, monkeypatch):
     assert calls[0]["config"] == {"network": {"variant": "pg+ma"}}
     status, _, error = manet("train", "in.jsonl", "-o", "m", "--variant", "gpt")
     assert status == 1 and "chosen from rnn, copyrnn" in error
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_variant_needs_only_ops_that_an_export_may_hold(variant):
+    graph = random_model(variant)._function.graph.as_graph_def()
+    nodes = [*graph.node, *(n for f in graph.library.function for n in f.node_def)]
+    assert {node.op for node in nodes} - ALLOWED_OPS == {"Assert"}  # the splitter's
 
 
 @pytest.mark.slow

@@ -39,7 +39,7 @@ def _paragraphs(plan: Plan, store: Store, findings: Findings) -> Iterator[str]:
     yield (
         f"Scores follow the `{PAPER_RULE}` rule unless they name another. ± is half of "
         f"a 95% bootstrap interval over documents ({RESAMPLES:,} resamples). It leaves "
-        "out the luck of a training run, which the rows with a second seed show."
+        "out the luck of a training run, which `study.repeated` can show."
     )
     yield from ("## Data sets (Table 1)", tables.data_sets(findings))
     yield from ("## Present phrases (Table 2)", tables.by_test_set(findings, PRESENT))
