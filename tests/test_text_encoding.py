@@ -5,7 +5,7 @@ import tensorflow as tf
 
 import manet_tf
 from manet_tf import Document, ManetError
-from manet_tf.config import FEATURE_BINS, TextConfig
+from manet_tf.config import TextConfig
 from manet_tf.text.counting import learn_vocabulary
 from manet_tf.text.phrases import encode_targets
 from manet_tf.text.source import SourceEncoder
@@ -61,7 +61,7 @@ def test_numbers_embed_alike_but_copy_apart(vocabulary, encoder):
 def test_token_features(encoder):
     source = encoder(tf.constant(["RFID tag"]), tf.constant(["rfid tags read tags"]))
     values = source.inputs["abstract_features"][0, :4].numpy().T.tolist()
-    assert dict(zip(FEATURE_BINS, values, strict=True)) == {
+    assert dict(zip(TextConfig().token_features, values, strict=True)) == {
         "count": [1, 2, 0, 2],
         "rarity": [1, 0, 1, 0],
         "in_title": [1, 1, 0, 1],
