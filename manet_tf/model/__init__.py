@@ -1,1 +1,1 @@
-"""The network. Imports Keras only, so it runs on any Keras back end."""
+"""The network. Needs only Keras, so it runs on any Keras back end."""
