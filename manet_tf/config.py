@@ -13,6 +13,7 @@ from manet_tf.files import StrPath
 from manet_tf.variants import VARIANTS
 
 PRESETS = Path(__file__).parent / "presets"
+BUNDLED_CONFIG = "manet_base_en_v2"
 
 # Attention's cost grows with the square of a document's length.
 MAX_FIELD_TOKENS = 2000
@@ -28,8 +29,9 @@ _COUNTED_FEATURES = {
     "pair_before": 4,
     "pair_after": 4,
 }
+_LAYOUT_FEATURES = {"capitals": 3, "hyphens": 4, "place": 8}
 TAGGED_FEATURES = {"pos": 18, "entity": 20}
-FEATURE_BINS = _COUNTED_FEATURES | TAGGED_FEATURES
+FEATURE_BINS = _COUNTED_FEATURES | _LAYOUT_FEATURES | TAGGED_FEATURES
 
 _TYPE_NAMES = {
     bool: "true or false",
@@ -110,6 +112,10 @@ class NetworkConfig(_Section):
     selective_read: bool = True
     variant: str = _choice("ma-net", tuple(VARIANTS))
     feature_method: str = _choice("I", ("I", "II"))
+    follow_source: bool = False
+    deep_output: bool = False
+    token_shortcut: bool = False
+    link_mentions: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -126,9 +132,15 @@ class SearchConfig(_Section):
 
     beam_size: int = _number(24, 1, 1000)
     max_words: int = _number(6, 1, 20)
-    # Above 1 it would raise scores, and the search's pruning would be unsound.
+    # A weight above 1 would raise scores, and the search's pruning would be unsound.
     one_word_weight: float = _number(1.0, 0.001, 1)
     auto_threshold: float = _number(0.03, 0, 1)  # a run tunes it on its validation data
+    unknown_present_weight: float = _number(1.0, 0.001, 1)
+    unknown_absent_weight: float = _number(1.0, 0.001, 1)
+
+    @property
+    def weighs_unknown_phrases(self) -> bool:
+        return min(self.unknown_present_weight, self.unknown_absent_weight) < 1
 
 
 @dataclass(frozen=True)
@@ -139,7 +151,7 @@ class TrainingConfig(_Section):
     epochs: int = _number(1, 1)
     batch_size: int = _number(32, 1)
     learning_rate: float = _number(2e-3, 1e-9, 1)
-    schedule: str = _choice("cosine", ("cosine", "constant"))
+    schedule: str = _choice("cosine", ("cosine", "constant", "trapezoid"))
     warmup_steps: int = _number(100, 0)
     clip_norm: float = _number(2.0, 1e-9)
     field_dropout: float = _number(0.04, 0, 1)
@@ -149,6 +161,9 @@ class TrainingConfig(_Section):
     weights_dtype: str = _choice("float32", ("float32", "float16"))
     seed: int = _number(0, 0, 2**31 - 1)
     mixed_precision: bool = False
+    plain_text_rate: float = _number(0.0, 0, 1)
+    keywords_as_mentioned: bool = False
+    informed_output: bool = False
 
 
 @dataclass(frozen=True)

@@ -26,17 +26,11 @@ SCRIPT = """
 import json, sys
 from manet_tf.startup import import_tensorflow
 import_tensorflow()
-import tensorflow as tf
 import manet_tf
 from manet_tf.training import dataset
 from tests import toy
 
 output, devices = sys.argv[1], sys.argv[2:]
-if devices:
-    (cpu,) = tf.config.list_physical_devices("CPU")
-    tf.config.set_logical_device_configuration(
-        cpu, [tf.config.LogicalDeviceConfiguration()] * 2
-    )
 seen, to_strings = set(), dataset._to_strings
 dataset._to_strings = lambda docs: seen.update(d.id for d in docs) or to_strings(docs)
 config = toy.config(
@@ -127,6 +121,8 @@ def test_two_workers_match_one_share_the_data_and_only_the_chief_writes(
 def test_a_wrong_device_or_cluster_is_named(monkeypatch):
     with pytest.raises(ManetError, match="no device 'GPU:7'; there are CPU:0"):
         Cluster(["GPU:7"])
+    with pytest.raises(ManetError, match="first use of TensorFlow"):
+        Cluster(["CPU:0", "CPU:1"])
     monkeypatch.setenv("TF_CONFIG", "{cluster")
     with pytest.raises(ManetError, match="TF_CONFIG is not a cluster's JSON"):
         Cluster()

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from manet_tf import Document
 from manet_tf.config import SearchConfig, TextConfig
 from manet_tf.corpus.document import encode
+from manet_tf.edge import spelling
 from manet_tf.edge.host import Host
 from manet_tf.inference.candidates import Candidates, WordFacts
 from manet_tf.inference.spans import find_spans
-from manet_tf.inference.spelling import AbsentSpeller, spell_present
+from manet_tf.inference.spelling import Speller
 from manet_tf.keyphrase import FIELDS
 from manet_tf.text.counting import learn_vocabulary
 from manet_tf.text.patterns import FORBIDDEN
@@ -21,24 +22,26 @@ from manet_tf.text.tokenizer import fingerprint, fold_plurals
 from manet_tf.text.word_kinds import word_kinds
 from tests import strategies
 
-CONFIG = TextConfig(max_title_tokens=2, max_abstract_tokens=24)
+FEATURES = (*TextConfig().token_features, "capitals", "hyphens", "place")
+CONFIG = TextConfig(max_title_tokens=2, max_abstract_tokens=24, token_features=FEATURES)
 KEYWORDS = ("neural-network", "graph's R&D", "COVID-19 / mRNA", "E. coli networks")
 VOCABULARY = learn_vocabulary(
     [Document("", "On neural Networks and COVID and E. coli graph.", KEYWORDS)] * 2,
     CONFIG,
 )
 HOST = Host(VOCABULARY, CONFIG)
+SPELLER = spelling.Speller(VOCABULARY)
 STRINGS = tf.TensorSpec([1], tf.string)
 WORDS = st.sampled_from(
     "neural Neural network Networks graph-graph mRNA MRNA zork-Blip zorks . : R & D "
-    "19 ٣ the E. coli ΟΔΟΣ".split()
+    "19 ٣ the E. coli ΟΔΟΣ GRAPH Graph Covid -graph".split()
 )
 texts = strategies.texts | st.lists(WORDS, max_size=30).map(" ".join)
 
 
 @pytest.fixture(scope="module")
 def graph():
-    encoder, speller = SourceEncoder(VOCABULARY, CONFIG), AbsentSpeller(VOCABULARY)
+    encoder, speller = SourceEncoder(VOCABULARY, CONFIG), Speller(VOCABULARY)
     phrases = tf.TensorSpec([1, None, 3], tf.int32)
 
     @tf.function(input_signature=[STRINGS, STRINGS, phrases], autograph=False)
@@ -49,15 +52,12 @@ def graph():
             for words in (source.words, tf.constant(VOCABULARY.output_words))
         )
         mentions = Candidates(own, output, SearchConfig()).mentions(ids)
-        present = tf.reduce_any(mentions, axis=2)
         return source.inputs | {
             "kinds": own.kinds,
             "stems": own.stems,
             "truncated": source.title.truncated | source.abstract.truncated,
             "spans": find_spans(source, ids, mentions),
-            "text": tf.where(
-                present, spell_present(source, ids, mentions), speller(source, ids)
-            ),
+            "text": speller(source, ids, mentions),
         }
 
     def call(document, ids):
@@ -95,7 +95,7 @@ def test_spelling_and_spans_agree(graph, title, abstract, data):
     phrases += [own[start : start + 2] for start in range(len(own))]
     expected = graph(document, phrases)
     for row, ids in enumerate(phrases):
-        phrase = HOST.keyphrase(reading, ids, 1.0)
+        phrase = SPELLER.keyphrase(reading, ids, 1.0)
         assert phrase.text == expected["text"][0, row].decode()
         spans = [(FIELDS[f], *at) for f, *at in expected["spans"][0, row] if f >= 0]
         assert list(phrase.spans) == spans and phrase.present == bool(spans)

@@ -8,7 +8,7 @@ import tensorflow as tf
 import manet_tf
 from manet_tf import Config, Document
 from manet_tf.inference.graph import PhraseGraph
-from manet_tf.word_ids import PAD, START
+from manet_tf.word_ids import END, PAD, START
 from tests import toy
 
 # Words that repeat, words that neither vocabulary has, and a keyword found nowhere.
@@ -22,12 +22,15 @@ LONG = Document(
 )
 
 
-@pytest.fixture(scope="module", params=["default", "copyrnn", "pg"])
+@pytest.fixture(scope="module", params=["default", "extras", "copyrnn", "pg"])
 def model(request, untrained):
     if request.param == "default":
         return untrained
+    if request.param == "extras":
+        return toy.untrained(**toy.EXTRAS)
     if request.param == "pg":
-        return toy.untrained(network={"variant": "pg", "feature_method": "II"})
+        pg = {"variant": "pg", "feature_method": "II"}
+        return toy.untrained(network=toy.EXTRAS["network"] | pg)
     return toy.untrained(
         text={"token_features": [], "output_vocabulary": 0},
         network={"variant": "copyrnn", "selective_read": False},
@@ -95,7 +98,8 @@ def test_a_documents_loss_is_the_sum_over_its_pairs(model):
     assert whole == pytest.approx(mean_of_pairs * len(pairs), rel=1e-5)
 
 
-def test_every_weight_gets_a_gradient(untrained):
+def test_every_weight_gets_a_gradient():
+    untrained = toy.untrained(**toy.EXTRAS)
     inputs, _ = batch_of(untrained, SHORT, LONG)
     with tf.GradientTape() as tape:
         loss = -tf.reduce_sum(untrained.network(inputs))
@@ -103,6 +107,26 @@ def test_every_weight_gets_a_gradient(untrained):
     for weight, gradient in zip(weights, tape.gradient(loss, weights), strict=True):
         if not weight.path.endswith("key/bias"):  # it cancels in the softmax
             assert np.abs(tf.convert_to_tensor(gradient)).max() > 0, weight.path
+
+
+def test_following_the_source_points_behind_the_previous_word():
+    model = toy.untrained(**toy.EXTRAS)
+    model.network.cell.follow.bias.assign([50.0, 50.0])
+    model.network.cell.switch.bias.assign([-50.0])  # always copy
+    source, step, state = start(model, Document("", "zork blip qux frob"))
+    blip, qux = source.copy_ids[0, 2:4].numpy()
+    probabilities, _ = step(tf.constant([[blip]]), state[:, None])
+    assert probabilities[0, 0, qux] > 0.99
+
+
+def test_an_informed_output_layer_starts_from_frequency_and_meaning():
+    config = toy.config(training={"informed_output": True})
+    model = manet_tf.build(toy.documents(40), config)
+    layer, vocabulary = model.network.cell.vocabulary, model.vocabulary
+    assert (np.diff(layer.bias.numpy()[END:]) < 0).all()
+    row = vocabulary.input_words.index(vocabulary.output_words[4])
+    vector = model.network.embedding.embeddings.numpy()[row]
+    assert np.corrcoef(layer.kernel.numpy()[:16, 4], vector)[0, 1] > 0.999
 
 
 def test_the_network_survives_a_keras_round_trip(model, tmp_path):

@@ -116,7 +116,7 @@ def test_any_text_gives_true_spans(bundled, title, abstract):
         mentions = [fields[field][start:end] for field, start, end in phrase.spans]
         assert all(mention and mention == mention.strip() for mention in mentions)
         if mentions and all(mention.isalnum() for mention in mentions):
-            assert phrase.text in mentions
+            assert phrase.text.lower() in map(str.lower, mentions)
 
 
 def test_predict_many_is_lazy_and_takes_mappings(toy_model):

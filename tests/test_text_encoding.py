@@ -42,6 +42,8 @@ def test_vocabulary_counts_documents_and_learns_spelling(vocabulary):
         "web",
     ]
     assert vocabulary.hyphenated_pairs == ["human computer"]
+    assert vocabulary.known_phrases == ["human computer work", "rfid"]
+    assert "RFID" in vocabulary.input_spellings
 
 
 def test_the_paper_has_one_vocabulary():
@@ -69,6 +71,33 @@ def test_token_features(encoder):
         "pair_before": [0, 1, 0, 0],
         "pair_after": [1, 0, 0, 0],
     }
+
+
+def test_layout_features_do_not_depend_on_the_batch(vocabulary):
+    config = TextConfig(token_features=("capitals", "hyphens", "place"))
+    encoder = SourceEncoder(vocabulary, config)
+    for others in ([], ["a longer title than the other"]):
+        titles = tf.constant(["-Peer-to-mRNA x", *others])
+        values = encoder(titles, titles).inputs["title_features"][0, :5]
+        assert values.numpy().T.tolist() == [
+            [1, 0, 2, 0, 0],
+            [1, 3, 2, 0, 0],
+            [0, 1, 1, 1, 1],
+        ]
+
+
+def test_a_keyword_can_take_the_number_of_its_first_mention(encoder):
+    source = encoder(tf.constant(["a zeta tag"]), tf.constant(["zeta tags work"]))
+
+    def targets(keywords, as_mentioned):
+        encoded = encode_targets(
+            tf.constant([keywords]), source, encoder, 3, as_mentioned
+        )
+        return {name: ids.numpy().tolist() for name, ids in encoded.items()}
+
+    given = ["zetas tags", "work tags", "tag zeta", ""]
+    assert targets(given, True) == targets(["zeta tag", *given[1:]], False)
+    assert targets(given, True) != targets(given, False)
 
 
 def test_targets_are_generated_copied_unknown_or_left_out(vocabulary, encoder):

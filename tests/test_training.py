@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 import signal
@@ -10,8 +11,9 @@ import pytest
 import tensorflow as tf
 
 import manet_tf
-from manet_tf import Document, ManetError
+from manet_tf import Config, Document, ManetError
 from manet_tf.training import batching
+from manet_tf.training.optimizer import Trapezoid
 from tests import toy
 
 
@@ -107,7 +109,9 @@ def test_fine_tuning_stops_early_and_keeps_the_best_weights(toy_folder, tmp_path
     assert progress(tmp_path)["step"] == 2 * 2
     for name, before in weights(toy_folder).items():
         np.testing.assert_array_equal(weights(tmp_path)[name], before)
-    assert tuned.vocabulary == manet_tf.load(toy_folder).vocabulary
+    base = manet_tf.load(toy_folder).vocabulary
+    known = sorted([*base.known_phrases, "notes"])
+    assert tuned.vocabulary == dataclasses.replace(base, known_phrases=known)
     tuned.network.compile()
     loss = tuned.network.evaluate(manet_tf.make_dataset(tuned, valid), verbose=0)
     assert loss == pytest.approx(progress(tmp_path)["best_loss"], rel=1e-4)
@@ -121,7 +125,8 @@ def test_the_bundled_model_can_be_fine_tuned(bundled, tmp_path):
         documents,
         tmp_path,
         init="bundled",
-        config={"training": {"epochs": 12, "learning_rate": 0.005}},
+        # It names the default sizes too, which are not this model's.
+        config=Config().updated({"training": {"epochs": 12, "learning_rate": 0.005}}),
     )
     (unseen,) = toy.documents(1, seed=3)
     before, after = (
@@ -175,10 +180,12 @@ def test_fine_tuning_cannot_change_the_sizes(toy_folder, tmp_path):
 def test_batches_stream_cover_every_document_and_follow_the_seed(monkeypatch):
     monkeypatch.setattr(batching, "SHUFFLE_DOCUMENTS", 50)
     documents = toy.documents(1001)
+    settings = toy.config(training={"batch_size": 4}).training
 
     def order(seed):
         return [
-            [d.id for d in b] for b in batching.training_batches(documents, 4, 0, seed)
+            [d.id for d in b]
+            for b in batching.training_batches(documents, settings, seed)
         ]
 
     assert order("a") == order("a") != order("b")
@@ -186,7 +193,23 @@ def test_batches_stream_cover_every_document_and_follow_the_seed(monkeypatch):
     assert {name for batch in order("a") for name in batch} == {d.id for d in documents}
 
     stream = iter(documents)
-    first = next(batching.training_batches(stream, 4, 0, "a"))
+    first = next(batching.training_batches(stream, settings, "a"))
     assert len(list(stream)) > 600
     lengths = [len(document.abstract.split()) for document in first]
     assert max(lengths) - min(lengths) <= 1
+
+
+def test_some_documents_lose_their_capitals_and_hyphens():
+    settings = toy.config(
+        training={"batch_size": 200, "plain_text_rate": 0.25}
+    ).training
+    documents = [Document("Real-Time", "On RFID.", ("RFID",))] * 200
+    (batch,) = batching.training_batches(documents, settings, "a")
+    plain = batch.count(Document("real time", "on rfid.", ("RFID",)))
+    assert 30 < plain < 70 and batch.count(documents[0]) == 200 - plain
+
+
+def test_the_trapezoid_rises_holds_and_falls():
+    schedule = Trapezoid(2.0, warmup_steps=3, total_steps=100)
+    rates = [float(schedule(step)) for step in (0, 3, 60, 80, 100)]
+    assert rates == pytest.approx([0.5, 2, 2, 1, 0])

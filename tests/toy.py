@@ -32,6 +32,15 @@ SETTINGS = {
     },
 }
 
+# What the bundled model has beyond the defaults.
+EXTRAS = {
+    "text": {"token_features": Config.load("manet_base_en_v2").text.token_features},
+    "network": dict.fromkeys(
+        ("follow_source", "deep_output", "token_shortcut", "link_mentions"), True
+    ),
+    "search": {"unknown_present_weight": 0.6, "unknown_absent_weight": 0.25},
+}
+
 
 def config(**sections):
     return Config().updated(SETTINGS).updated(sections)

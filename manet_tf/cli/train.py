@@ -51,6 +51,12 @@ def train(
     mixed_precision: Annotated[
         bool, Option("--mixed-precision", help="Compute in float16, for a GPU.")
     ] = False,
+    device: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="Share batches: GPU:0, or CPU:0 and CPU:1. Repeat."
+        ),
+    ] = None,
     title_column: options.TitleColumn = None,
     abstract_column: options.AbstractColumn = None,
     keywords_column: options.KeywordsColumn = None,
@@ -80,4 +86,5 @@ def train(
         init=init,
         resume=resume,
         max_minutes=max_minutes,
+        devices=device,
     )

@@ -28,9 +28,11 @@ class Contents:
 def write_bundle(path: Path, model: bytes, contents: Contents) -> None:
     settings = contents.config.to_dict()
     header = {"format_version": FORMAT_VERSION, "name": contents.name}
+    # The model holds the known phrases, as a table.
+    vocabulary = dataclasses.replace(contents.vocabulary, known_phrases=[])
     members = {
         _SETTINGS: header | {name: settings[name] for name in ("text", "search")},
-        _VOCABULARY: dataclasses.asdict(contents.vocabulary),
+        _VOCABULARY: dataclasses.asdict(vocabulary),
     }
     path.write_bytes(model)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:

@@ -10,6 +10,7 @@ from ai_edge_litert.interpreter import Interpreter
 from manet_tf.corpus.document import Document
 from manet_tf.edge.bundle import read_contents
 from manet_tf.edge.host import Host
+from manet_tf.edge.spelling import Speller
 from manet_tf.errors import ManetError
 from manet_tf.predictor import Predictor, default_beam_size
 from manet_tf.results import Prediction
@@ -25,6 +26,7 @@ class LiteModel(Predictor):
         self.name = contents.name
         self._search = contents.config.search
         self._host = Host(contents.vocabulary, contents.config.text)
+        self._speller = Speller(contents.vocabulary)
         self._lock = threading.Lock()  # an interpreter holds one call's tensors
         try:
             with stderr_shown_only_on_error():  # it announces its delegate
@@ -49,7 +51,7 @@ class LiteModel(Predictor):
             found = zip(outputs["ids"][0].tolist(), outputs["scores"][0], strict=True)
             yield Prediction(
                 (
-                    self._host.keyphrase(
+                    self._speller.keyphrase(
                         reading, [n for n in ids if n != PAD], float(p)
                     )
                     for ids, p in found

@@ -6,11 +6,13 @@ from typing import Any
 
 import tensorflow as tf
 
-from manet_tf.edge.host import Host, describe
+from manet_tf.edge.host import Host
+from manet_tf.edge.tokens import describe
 from manet_tf.inference.beam_search import beam_search
 from manet_tf.inference.candidates import Candidates, WordFacts
 from manet_tf.inference.decoding import Decoding
 from manet_tf.inference.model import KeyphraseModel
+from manet_tf.inference.phrase_set import known_phrases
 from manet_tf.model.lstm import lstm_kernel
 
 
@@ -39,6 +41,11 @@ def _trace_search(model: KeyphraseModel) -> Any:
     """Word ids in, word ids out, for one document. docs/edge.md has the contract."""
     host = Host(model.vocabulary, model.config.text)
     words = [describe(word) for word in model.vocabulary.output_words]
+    known = known_phrases(
+        model.vocabulary,
+        model.config.search,
+        lambda words: [describe(word).stem for word in words],
+    )
 
     def search(inputs: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
         input_ids = tf.constant([host.input_id(word) for word in words])
@@ -50,6 +57,7 @@ def _trace_search(model: KeyphraseModel) -> Any:
                 tf.constant([word.stem for word in words]),
             ),
             model.config.search,
+            known,
         )
         found = beam_search(
             decoding.step,

@@ -1,11 +1,11 @@
 """Which word sequences count as keyphrases, and where a document mentions them."""
 
-import random
 from typing import NamedTuple
 
 import tensorflow as tf
 
 from manet_tf.config import SearchConfig
+from manet_tf.inference.phrase_set import PhraseSet, phrase_keys
 from manet_tf.text.patterns import CONTENT, FORBIDDEN, INNER
 from manet_tf.word_ids import PAD
 
@@ -43,15 +43,21 @@ class WordFacts(NamedTuple):
 class Candidates:
     """The rules for one batch of documents. Phrases are [batch, rows, max_words].
 
-    `source` is [batch, positions], and `output` is [output vocabulary].
+    `source` is [batch, positions], and `output` is [output vocabulary]. A phrase
+    that is not among the `known` ones, if they are given, weighs less.
     """
 
     def __init__(
-        self, source: WordFacts, output: WordFacts, config: SearchConfig
+        self,
+        source: WordFacts,
+        output: WordFacts,
+        config: SearchConfig,
+        known: PhraseSet | None = None,
     ) -> None:
         self._source = source
         self._output = output
         self._config = config
+        self._known = known
 
     def allowed_words(self) -> tf.Tensor:
         """[batch, words]. None for a text with no content: nothing is invented."""
@@ -73,8 +79,14 @@ class Candidates:
             & (last_kind != INNER)
             & (is_present | ~_stutters(stems, kinds == CONTENT))
         )
-        weights = tf.where(lengths == 1, self._config.one_word_weight, 1.0)
-        return tf.where(is_valid, weights, 0.0), _key(stems, used)
+        config, keys = self._config, phrase_keys(stems, used)
+        weights = tf.where(lengths == 1, config.one_word_weight, 1.0)
+        if self._known:
+            if_unknown = tf.where(
+                is_present, config.unknown_present_weight, config.unknown_absent_weight
+            )
+            weights *= tf.where(self._known.holds(keys), 1.0, if_unknown)
+        return tf.where(is_valid, weights, 0.0), keys
 
     def mentions(self, phrases: tf.Tensor) -> tf.Tensor:
         """[batch, rows, positions]: where a phrase begins, in singular or plural."""
@@ -95,11 +107,3 @@ def _stutters(stems: tf.Tensor, is_content: tf.Tensor) -> tf.Tensor:
             same &= is_content[:, :, 1:-1]
         repeats |= tf.reduce_any(same, axis=2)
     return repeats
-
-
-def _key(stems: tf.Tensor, used: tf.Tensor) -> tf.Tensor:
-    # 31 bits times 27 bits, summed over at most 20 words, cannot overflow.
-    factors = random.Random(0).sample(range(2**26, 2**27), stems.shape[-1])
-    # Widened late, as LiteRT may misalign an int64 constant and then warns of it.
-    weights = tf.cast(tf.cast(used, tf.int32) * factors, tf.int64)
-    return tf.reduce_sum(tf.cast(stems % (2**31 - 1), tf.int64) * weights, axis=2)

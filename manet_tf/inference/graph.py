@@ -6,8 +6,9 @@ from manet_tf.config import Config
 from manet_tf.inference.beam_search import beam_search
 from manet_tf.inference.candidates import Candidates, WordFacts
 from manet_tf.inference.decoding import Decoding
+from manet_tf.inference.phrase_set import known_phrases
 from manet_tf.inference.spans import find_spans
-from manet_tf.inference.spelling import AbsentSpeller, spell_present
+from manet_tf.inference.spelling import Speller
 from manet_tf.model.network import MANet
 from manet_tf.text import tokenizer
 from manet_tf.text.source import Source, SourceEncoder
@@ -32,11 +33,15 @@ class PhraseGraph:
         self._network = network
         self._search = config.search
         self.source_encoder = SourceEncoder(vocabulary, config.text)
-        self.speller = AbsentSpeller(vocabulary)
+        self.speller = Speller(vocabulary)
         self.output_words = words = tf.constant(vocabulary.output_words)
         self._output_input_ids = self.source_encoder.input_ids(words)
-        stems = tokenizer.fingerprint(tokenizer.fold_plurals(words))
-        self._output_facts = WordFacts(word_kinds(words), stems)
+        self._output_facts = WordFacts(word_kinds(words), tokenizer.stems(words))
+        self._known = known_phrases(
+            vocabulary,
+            config.search,
+            lambda words: tokenizer.stems(tf.constant(words, tf.string)),
+        )
 
     def __call__(
         self,
@@ -54,7 +59,7 @@ class PhraseGraph:
 
     def candidates(self, source: Source) -> Candidates:
         facts = WordFacts(word_kinds(source.words), source.stems)
-        return Candidates(facts, self._output_facts, self._search)
+        return Candidates(facts, self._output_facts, self._search, self._known)
 
     def search(
         self,
@@ -78,11 +83,7 @@ class PhraseGraph:
         present = tf.reduce_any(mentions, axis=2)
         batch = tf.shape(present)[:1]
         return {
-            "phrases": tf.where(
-                present,
-                spell_present(source, found.ids, mentions),
-                self.speller(source, found.ids),
-            ),
+            "phrases": self.speller(source, found.ids, mentions),
             "scores": found.scores,
             "present": present,
             "spans": find_spans(source, found.ids, mentions),

@@ -3,68 +3,56 @@
 import tensorflow as tf
 
 from manet_tf.inference.candidates import look_up, windows_equal
+from manet_tf.inference.casing import usual_case
 from manet_tf.text import patterns, tokenizer
 from manet_tf.text.source import Source, word_table
 from manet_tf.text.vocabulary import Vocabulary
 from manet_tf.word_ids import PAD
 
 
-def spell_present(source: Source, phrases: tf.Tensor, mentions: tf.Tensor) -> tf.Tensor:
-    """[batch, k]: the text of each phrase's best mention."""
-    # Best is the very words that were predicted, then a place where capitals mean
-    # something: inside a sentence of the abstract, not in a Title Case title.
-    used = phrases != PAD
-    is_exact = windows_equal(phrases, used, source.copy_ids)
-    in_abstract = 2 - tf.cast(
-        tokenizer.starts_sentence(source.abstract.words), tf.int32
-    )
-    place = source.joined(tf.zeros_like(source.title.starts), in_abstract)
-    merit = tf.where(
-        mentions, 1 + place[:, None, :] + 3 * tf.cast(is_exact, tf.int32), 0
-    )
-    first = tf.math.top_k(merit, 1).indices[:, :, 0]  # the earliest of equals
-    last = first + tf.maximum(tf.reduce_sum(tf.cast(used, tf.int32), axis=2) - 1, 0)
-
-    title, abstract = source.title, source.abstract
-    shift = tf.strings.length(title.text)[:, None]
-    starts = source.joined(title.starts, abstract.starts + shift)
-    ends = source.joined(title.ends, abstract.ends + shift)
-    start = tf.gather(starts, first, batch_dims=1)
-    end = tf.gather(ends, tf.minimum(last, tf.shape(ends)[1] - 1), batch_dims=1)
-    end = tf.where(tf.reduce_any(mentions, axis=2), end, start)
-    return tokenizer.plain_text(
-        tokenizer.substrings(title.text + abstract.text, start, end)
-    )
-
-
-class AbsentSpeller(tf.Module):
-    """Spells phrases that a document lacks, from its words and the vocabulary's."""
+class Speller(tf.Module):
+    """Spells phrases from a document's own words and the vocabulary's."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__()
         self._words = tf.constant(vocabulary.output_words)
         self._spellings = tf.constant(vocabulary.output_spellings)
+        self._input_spellings = tf.constant(
+            vocabulary.input_spellings or [""] * len(vocabulary.input_words)
+        )
         self._hyphenated = word_table(["", *vocabulary.hyphenated_pairs])
 
-    def __call__(self, source: Source, phrases: tf.Tensor) -> tf.Tensor:
+    def __call__(
+        self, source: Source, phrases: tf.Tensor, mentions: tf.Tensor
+    ) -> tf.Tensor:
         """[batch, k] from `phrases` [batch, k, max_words]."""
+        recased = usual_case(source, self._input_spellings)
+        return tf.where(
+            tf.reduce_any(mentions, axis=2),
+            _mention(source, phrases, _best_start(source, phrases, mentions), recased),
+            self._absent(source, phrases, recased),
+        )
+
+    def _absent(
+        self, source: Source, phrases: tf.Tensor, recased: tf.Tensor
+    ) -> tf.Tensor:
         # [batch, k, max_words, positions]
         occurs = tf.equal(phrases[..., None], source.copy_ids[:, None, None, :])
         occurs &= (phrases != PAD)[..., None]
         hyphen = tf.pad(
             self._hyphens(source, phrases, occurs), [[0, 0], [0, 0], [1, 0]]
         )
-        pieces = tf.where(hyphen, "-", " ") + self._cased(source, phrases, occurs)
-        text = tf.strings.strip(tf.strings.reduce_join(pieces, axis=2))
-        return tokenizer.rewrite(text, patterns.PUNCTUATION_SPACING)
+        words = self._cased(source, phrases, occurs, recased)
+        text = tf.strings.reduce_join(tf.where(hyphen, "-", " ") + words, axis=2)
+        return tokenizer.rewrite(tf.strings.strip(text), patterns.PUNCTUATION_SPACING)
 
     def _cased(
-        self, source: Source, phrases: tf.Tensor, occurs: tf.Tensor
+        self, source: Source, phrases: tf.Tensor, occurs: tf.Tensor, recased: tf.Tensor
     ) -> tf.Tensor:
         positions = tf.range(tf.shape(occurs)[-1])
         last = tf.reduce_max(tf.where(occurs, positions, 0), axis=-1)
         spellings = source.joined(source.title.spellings, source.abstract.spellings)
-        own = tf.gather(spellings, last, batch_dims=1)
+        own = tf.gather(tf.where(recased == "", spellings, recased), last, batch_dims=1)
         # An inner capital (mRNA, IT) is the author's choice, except in a title, which
         # may be all capitals. A first capital may be only a heading's or a sentence's.
         in_abstract = last >= tf.shape(source.title.words)[1]
@@ -87,3 +75,47 @@ class AbsentSpeller(tf.Module):
         words = look_up(phrases, self._words, source.words)
         usually = self._hyphenated.lookup(words[:, :, :-1] + " " + words[:, :, 1:]) >= 0
         return in_document | usually
+
+
+def _best_start(source: Source, phrases: tf.Tensor, mentions: tf.Tensor) -> tf.Tensor:
+    """[batch, k]: the position at which each phrase's best mention begins."""
+    # Best is the very words that were predicted, then a place where capitals mean
+    # something: inside a sentence of the abstract, and there one that has none.
+    is_exact = windows_equal(phrases, phrases != PAD, source.copy_ids)
+    abstract = source.abstract
+    inside = tf.where(abstract.spellings == abstract.words, 3, 2)
+    in_abstract = tf.where(tokenizer.starts_sentence(abstract.words), 1, inside)
+    place = source.joined(tf.zeros_like(source.title.starts), in_abstract)
+    merit = tf.where(
+        mentions, 1 + place[:, None, :] + 4 * tf.cast(is_exact, tf.int32), 0
+    )
+    return tf.math.top_k(merit, 1).indices[:, :, 0]  # the earliest of equals
+
+
+def _mention(
+    source: Source, phrases: tf.Tensor, first: tf.Tensor, recased: tf.Tensor
+) -> tf.Tensor:
+    """[batch, k]: the text of as many tokens as a phrase has, from `first` on."""
+    title, abstract = source.title, source.abstract
+    shift = tf.strings.length(title.text)[:, None]
+    offsets = tf.range(phrases.shape[-1])
+    positions = tf.minimum(first[:, :, None] + offsets, tf.shape(recased)[1] - 1)
+    starts, ends, recased = (  # each [batch, k, max_words]
+        tf.gather(values, positions, batch_dims=1)
+        for values in (
+            source.joined(title.starts, abstract.starts + shift),
+            source.joined(title.ends, abstract.ends + shift),
+            recased,
+        )
+    )
+
+    def between(begin: tf.Tensor, end: tf.Tensor) -> tf.Tensor:
+        rows = [tf.shape(begin)[0], -1]
+        ranges = (tf.reshape(side, rows) for side in (begin, tf.maximum(begin, end)))
+        texts = tokenizer.substrings(title.text + abstract.text, *ranges)
+        return tf.reshape(texts, tf.shape(begin))
+
+    gaps = between(tf.concat([starts[:, :, :1], ends[:, :, :-1]], axis=2), starts)
+    pieces = gaps + tf.where(recased == "", between(starts, ends), recased)
+    text = tf.strings.reduce_join(tf.where(phrases != PAD, pieces, ""), axis=2)
+    return tokenizer.plain_text(text)

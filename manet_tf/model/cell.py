@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import keras
 from keras import ops
 
+from manet_tf.model.attention import ResidualBlock
 from manet_tf.model.base import ConfiguredLayer, Tensor
 from manet_tf.model.decoder_attention import BahdanauAttention, DecoderAttention
 from manet_tf.word_ids import PAD, UNKNOWN
@@ -40,6 +41,9 @@ class DecoderCell(ConfiguredLayer):
         heads: The number of attention heads, or None for Bahdanau's attention.
         selective_read: Also feed the LSTM the mean of the memory over the previous
             word's positions, as CopyNet does, so it knows where it is copying from.
+        follow_source: Let each head favour the positions right behind the previous
+            word, where a copied phrase would go on.
+        deep_output: Pass the state and the context through a residual block.
 
     Call with the previous word as `embedded` [batch, rows, size] and `previous`
     [batch, rows], the LSTM's `state` [batch, rows, 2 * width], and the `memory` from
@@ -53,6 +57,8 @@ class DecoderCell(ConfiguredLayer):
         memory_size: int,
         heads: int | None,
         selective_read: bool = True,
+        follow_source: bool = False,
+        deep_output: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -60,6 +66,8 @@ class DecoderCell(ConfiguredLayer):
         self.memory_size = memory_size
         self.heads = heads
         self.selective_read = selective_read
+        self.follow_source = follow_source
+        self.deep_output = deep_output
 
     def build(self, embedded_shape: Any, state_shape: Any) -> None:
         self.width = width = state_shape[-1] // 2
@@ -76,6 +84,15 @@ class DecoderCell(ConfiguredLayer):
         self.attention.build((None, None, width))
         self.summary.build((None, None, width + self.attention.context_size))
         self.vocabulary.build((None, width))
+        if self.follow_source:
+            eager = keras.initializers.Constant(3.0)
+            self.follow = keras.layers.Dense(
+                self.heads or 1, bias_initializer=eager, name="follow"
+            )
+            self.follow.build((None, None, width))
+        if self.deep_output:
+            self.residual = ResidualBlock(4 * width, name="residual")
+            self.residual.build((None, None, width))
         self._build_copying(input_size)
 
     def call(
@@ -98,7 +115,7 @@ class DecoderCell(ConfiguredLayer):
         state = ops.reshape(
             ops.concatenate(lstm_state, axis=-1), (batch, rows, 2 * self.width)
         )
-        return self.emit(inputs, state[:, :, : self.width], memory), state
+        return self.emit(inputs, state[:, :, : self.width], previous, memory), state
 
     def remember(self, states: Tensor, copy_ids: Tensor) -> Memory:
         return Memory(states, self.attention.project(states), copy_ids)
@@ -111,10 +128,15 @@ class DecoderCell(ConfiguredLayer):
         weights = holds / ops.maximum(ops.sum(holds, axis=-1, keepdims=True), 1)
         return ops.concatenate([embedded, ops.matmul(weights, memory.states)], axis=-1)
 
-    def emit(self, inputs: Tensor, hidden: Tensor, memory: Memory) -> Emission:
+    def emit(
+        self, inputs: Tensor, hidden: Tensor, previous: Tensor, memory: Memory
+    ) -> Emission:
         valid = ops.not_equal(memory.copy_ids, PAD)
-        context, attention = self.attention(hidden, memory.projected, valid)
+        bonus = self._bonus(hidden, previous, memory) if self.follow_source else None
+        context, attention = self.attention(hidden, memory.projected, valid, bonus)
         summary = self.summary(ops.concatenate([hidden, context], axis=-1))
+        if self.deep_output:
+            context = summary = self.residual(summary)
         pointed = self._point([context, hidden, inputs], summary, attention, memory)
         # Small probabilities underflow in float16.
         return Emission(summary, *(ops.cast(part, "float32") for part in pointed))
@@ -129,6 +151,13 @@ class DecoderCell(ConfiguredLayer):
     def reachable(self, words: Tensor) -> Tensor:
         """`words`, with those that this cell can never give as UNKNOWN."""
         return ops.where(words < self.output_size, words, UNKNOWN)
+
+    def _bonus(self, hidden: Tensor, previous: Tensor, memory: Memory) -> Tensor:
+        """[batch, heads, rows, positions]."""
+        holds = ops.cast(positions_of(previous, memory), self.compute_dtype)
+        follows = ops.pad(holds[:, :, :-1], [[0, 0], [0, 0], [1, 0]])
+        strength = ops.transpose(self.follow(hidden), (0, 2, 1))
+        return ops.expand_dims(strength, 3) * ops.expand_dims(follows, 1)
 
     def _build_copying(self, input_size: int) -> None:
         pass

@@ -23,8 +23,8 @@ class PointerGeneratorCell(_CopyingCell):
 
     def _build_copying(self, input_size: int) -> None:
         self.switch = keras.layers.Dense(1, name="switch")
-        size = self.attention.context_size + self.width + input_size
-        self.switch.build((None, None, size))
+        context_size = self.width if self.deep_output else self.attention.context_size
+        self.switch.build((None, None, context_size + self.width + input_size))
 
     def _point(
         self, step: list[Tensor], summary: Tensor, attention: Tensor, memory: Memory

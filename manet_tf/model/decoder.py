@@ -45,9 +45,9 @@ class TeacherForcedDecoder(keras.layers.Layer):
         rows = (batch, phrases * steps)
         document = self.cell.remember(memory, copy_ids)
         previous = ops.pad(targets[:, :, :-1], [[0, 0], [0, 0], [1, 0]])
-        inputs = self.cell.read(
-            ops.reshape(embedded, (*rows, size)), ops.reshape(previous, rows), document
-        )
+        previous = ops.reshape(previous, rows)
+        embedded = ops.reshape(embedded, (*rows, size))
+        inputs = self.cell.read(embedded, previous, document)
         hidden = self._recur(inputs, state, ops.not_equal(targets[:, :, 0], PAD), steps)
 
         words = self.cell.reachable(ops.reshape(targets, rows))
@@ -55,6 +55,7 @@ class TeacherForcedDecoder(keras.layers.Layer):
         scores = self._log_probabilities(
             pick(inputs, order),
             pick(hidden, order),
+            pick(previous[:, :, None], order)[:, :, 0],
             pick(words[:, :, None], order)[:, :, 0],
             document,
         )
@@ -92,10 +93,15 @@ class TeacherForcedDecoder(keras.layers.Layer):
         return ops.reshape(spread, (batch, phrases * steps, self.cell.width))
 
     def _log_probabilities(
-        self, inputs: Tensor, hidden: Tensor, words: Tensor, document: Memory
+        self,
+        inputs: Tensor,
+        hidden: Tensor,
+        previous: Tensor,
+        words: Tensor,
+        document: Memory,
     ) -> Tensor:
         """[batch, rows], for `words` of that shape."""
-        emission = self.cell.emit(inputs, hidden, document)
+        emission = self.cell.emit(inputs, hidden, previous, document)
         holds = ops.cast(positions_of(words, document), "float32")
         copied = ops.sum(emission.attention * holds, axis=-1, keepdims=True)
 

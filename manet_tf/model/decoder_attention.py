@@ -5,7 +5,7 @@ would do so again at every step of a search.
 
 Call either with `queries` [batch, q, width], what `project` returned, and `valid`
 [batch, positions]. It returns the context [batch, q, `context_size`] and the weights
-[batch, q, positions].
+[batch, q, positions]. A `bonus` [batch, heads, q, positions] is added to the scores.
 """
 
 from typing import Any
@@ -50,10 +50,14 @@ class DecoderAttention(ConfiguredLayer):
         }
 
     def call(
-        self, queries: Tensor, projected: dict[str, Tensor], valid: Tensor
+        self,
+        queries: Tensor,
+        projected: dict[str, Tensor],
+        valid: Tensor,
+        bonus: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         split = self._split(self.query(queries))
-        weights = attention_weights(split, projected["keys"], valid)
+        weights = attention_weights(split, projected["keys"], valid, bonus)
         context = ops.transpose(ops.matmul(weights, projected["values"]), (0, 2, 1, 3))
         return ops.reshape(context, ops.shape(queries)), ops.mean(weights, axis=1)
 
@@ -89,11 +93,17 @@ class BahdanauAttention(ConfiguredLayer):
         return {"keys": self.key(memory), "values": memory}
 
     def call(
-        self, queries: Tensor, projected: dict[str, Tensor], valid: Tensor
+        self,
+        queries: Tensor,
+        projected: dict[str, Tensor],
+        valid: Tensor,
+        bonus: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         asked = ops.expand_dims(self.query(queries), 2)
         hidden = ops.tanh(asked + ops.expand_dims(projected["keys"], 1))  # rank 4
         scores = self.score(ops.reshape(hidden, (-1, hidden.shape[-1])))
         scores = ops.reshape(scores, ops.shape(hidden)[:3])
+        if bonus is not None:
+            scores += bonus[:, 0]
         weights = ops.softmax(scores + exclusion(valid, scores.dtype)[:, None, :])
         return ops.matmul(weights, projected["values"]), weights

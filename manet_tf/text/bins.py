@@ -6,6 +6,7 @@ from manet_tf.config import FEATURE_BINS
 from manet_tf.text.vocabulary import Vocabulary
 
 COUNT_BOUNDS = [2, 3, 4, 5, 7, 10, 15]
+PLACE_BOUNDS = [1, 8, 24, 48, 96, 160, 256]  # tokens into the field
 
 
 def rarity_bins(vocabulary: Vocabulary) -> list[int]:

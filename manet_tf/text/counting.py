@@ -1,5 +1,6 @@
 """Learning a vocabulary in one streaming pass over a corpus."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable
 
@@ -46,6 +47,21 @@ def learn_vocabulary(documents: Iterable[Document], config: TextConfig) -> Vocab
     return _choose(totals, seen, config)
 
 
+def with_keywords_of(
+    documents: Iterable[Document], vocabulary: Vocabulary
+) -> Vocabulary:
+    """`vocabulary`, knowing the phrases that recur in `documents` as well."""
+    if not vocabulary.known_phrases:
+        return vocabulary  # a few known phrases would make all the others unknown
+    counts: Counter[str] = Counter()
+    for batch in batched(documents, _BATCH_SIZE):
+        keywords = [encode(word) for document in batch for word in document.keywords]
+        tokens = tokenize_keywords(tf.constant(keywords), _MAX_KEYWORD_TOKENS)
+        counts.update(map(bytes.decode, _as_phrases(tokens).numpy()))
+    known = sorted({*vocabulary.known_phrases, *_recurring(counts)})
+    return dataclasses.replace(vocabulary, known_phrases=known)
+
+
 def _countable_items(
     titles: tf.Tensor, abstracts: tf.Tensor, keywords: tf.Tensor, *, config: TextConfig
 ) -> dict[str, tf.Tensor]:
@@ -67,6 +83,7 @@ def _countable_items(
     return {
         "documents": tf.gather(distinct, once % size),
         "keywords": tf.reshape(phrases.words, [-1]),
+        "phrases": _as_phrases(phrases),
         # Keywords and titles are too often in Title Case to show a word's own case.
         "spellings": abstract.spellings[~tokenizer.starts_sentence(abstract.words)],
         "hyphenated": pairs[is_pair & hyphen],
@@ -106,7 +123,18 @@ def _choose(
         output_words=output_words,
         output_spellings=[usual.get(word, word) for word in output_words],
         hyphenated_pairs=sorted(hyphenated),
+        input_spellings=[usual.get(word, word) for word in input_words],
+        known_phrases=_recurring(totals["phrases"]),
     )
+
+
+def _as_phrases(keywords: tokenizer.Tokens) -> tf.Tensor:
+    spaced = tf.strings.reduce_join(keywords.words, axis=1, separator=" ")
+    return tf.strings.strip(spaced)
+
+
+def _recurring(phrases: Counter[str]) -> list[str]:
+    return sorted(phrase for phrase, count in phrases.items() if phrase and count > 1)
 
 
 def _commonest(counts: Counter[str]) -> list[str]:

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 import tensorflow as tf
 
 from manet_tf.config import FEATURE_BINS
-from manet_tf.text.bins import COUNT_BOUNDS
+from manet_tf.text.bins import COUNT_BOUNDS, PLACE_BOUNDS
+from manet_tf.text.patterns import FIRST_CAPITAL, INNER_CAPITAL
+from manet_tf.text.tokenizer import Tokens, hyphen_follows
 
 
 def token_features(
@@ -35,6 +37,31 @@ def token_features(
         "pair_after": pair_after,
     }
     return tf.stack([features[name] for name in names], axis=2)
+
+
+def capitals(tokens: Tokens) -> tf.Tensor:
+    """[batch, tokens]: 0 for "graph", 1 for "Markov", 2 for "RFID" and "mRNA"."""
+    first, inner = (
+        tf.cast(tf.strings.regex_full_match(tokens.spellings, pattern), tf.int32)
+        for pattern in (FIRST_CAPITAL, INNER_CAPITAL)
+    )
+    return tf.maximum(first, 2 * inner)
+
+
+def hyphens(tokens: Tokens) -> tf.Tensor:
+    """[batch, tokens]: 1 for a hyphen to the next word, plus 2 for one to the last."""
+    after = tf.cast(hyphen_follows(tokens), tf.int32)
+    return after + 2 * tf.roll(after, 1, axis=1)
+
+
+def place(tokens: Tokens) -> tf.Tensor:
+    """[batch, tokens]: how far into its field each token lies."""
+    offsets = tf.range(tf.shape(tokens.words)[1])
+    bins = _count(offsets[None, :, None] >= PLACE_BOUNDS)
+    return tf.broadcast_to(bins, tf.shape(tokens.words))
+
+
+LAYOUT = {"capitals": capitals, "hyphens": hyphens, "place": place}
 
 
 def _count(flags: tf.Tensor) -> tf.Tensor:

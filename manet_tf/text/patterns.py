@@ -135,7 +135,11 @@ WORD_KINDS = (
 NUMBER = r"\p{Nd}+"
 SENTENCE_END = "[.!?:]"
 HYPHEN = r"[\-\x{2010}-\x{2013}]"
+FIRST_CAPITAL = r"\p{Lu}.*"
 INNER_CAPITAL = r".+\p{Lu}.*"
+CAPITALISED = r"\p{Lu}\p{Ll}+"
+SMALL_LETTER = r".*\p{Ll}.*"
+PLAIN_WORD = r"\p{Ll}{5,}"  # Title Case leaves only short words in lower case
 
 # Applied in order, these close up an absent phrase's tokens.
 PUNCTUATION_SPACING = (

@@ -69,7 +69,7 @@ class SourceEncoder(tf.Module):
         abstract = tokenizer.tokenize(abstracts, self._config.max_abstract_tokens)
         words = Source.joined(title.words, abstract.words)
         marked = Source.joined(_with_marker(title), _with_marker(abstract))
-        stems = tokenizer.fingerprint(tokenizer.fold_plurals(words))
+        stems = tokenizer.stems(words)
         ids = self.input_ids(marked)
         copy_ids = self.output_ids(marked, self._output_size + _first_position(words))
 
@@ -81,6 +81,9 @@ class SourceEncoder(tf.Module):
         }
         if self._config.token_features:
             looked_up = {"rarity": tf.gather(self._rarity, ids)}
+            for name, feature in features.LAYOUT.items():
+                if name in self._config.token_features:
+                    looked_up[name] = Source.joined(feature(title), feature(abstract))
             if self._config.needs_tagger:
                 tag = partial(linguistic_tags, tagger=self._config.tagger)
                 tags = Source.joined(tag(title), tag(abstract))

@@ -68,6 +68,11 @@ def fingerprint(strings: tf.Tensor) -> tf.Tensor:
     return tf.strings.to_hash_bucket_fast(strings, 2**63 - 1)
 
 
+def stems(words: tf.Tensor) -> tf.Tensor:
+    """Fingerprints that are equal for a lower-case word and its plural."""
+    return fingerprint(fold_plurals(words))
+
+
 def character_offsets(text: tf.Tensor, byte_offsets: tf.Tensor) -> tf.Tensor:
     """Converts `byte_offsets` [batch, n] into `text` [batch] to character offsets."""
     size = tf.reduce_max(tf.concat([tf.strings.length(text), [0]], axis=0)) + 1
@@ -87,7 +92,7 @@ def hyphen_follows(tokens: Tokens) -> tf.Tensor:
     """[batch, tokens]: whether only a hyphen lies between a token and the next."""
     gaps = tf.maximum(tf.roll(tokens.starts, -1, axis=1) - tokens.ends, 0)
     between = substrings(tokens.text, tokens.ends, tokens.ends + gaps)
-    return tf.strings.regex_full_match(between, patterns.HYPHEN)
+    return tf.strings.regex_full_match(between, patterns.HYPHEN) & (tokens.words != "")
 
 
 def substrings(text: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor) -> tf.Tensor:

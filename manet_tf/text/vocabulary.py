@@ -1,6 +1,6 @@
 """The words that a model knows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from manet_tf.text.patterns import DIGIT
 
@@ -20,6 +20,9 @@ class Vocabulary:
         output_words: Words that the decoder can generate. Others are copied.
         output_spellings: For each output word, its usual case (`RFID`, `Markov`).
         hyphenated_pairs: Word pairs, like "human computer", that take a hyphen.
+        input_spellings: For each input word, its usual case. Without them, words keep
+            the case that a document gives them.
+        known_phrases: Keywords that several documents have, as lower-case tokens.
     """
 
     input_words: list[str]
@@ -28,3 +31,5 @@ class Vocabulary:
     output_words: list[str]
     output_spellings: list[str]
     hyphenated_pairs: list[str]
+    input_spellings: list[str] = field(default_factory=list)
+    known_phrases: list[str] = field(default_factory=list)

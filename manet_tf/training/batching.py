@@ -4,14 +4,15 @@ This happens before tokenising and depends only on the seed, so a resumed run ca
 skip to its place for the price of reading the files.
 """
 
-import dataclasses
 import math
 import random
 import re
 from collections.abc import Iterable, Iterator
 
+from manet_tf.config import TrainingConfig
 from manet_tf.corpus.document import Document
 from manet_tf.iteration import batched
+from manet_tf.training.augmentation import varied
 
 SHUFFLE_DOCUMENTS = 10_000
 _BUCKET_BATCHES = 64  # sorted together; more pads less, and mixes lengths less
@@ -19,13 +20,13 @@ _ROUGH_TOKEN = re.compile(r"\w+|[^\w\s-]")
 
 
 def training_batches(
-    documents: Iterable[Document], batch_size: int, field_dropout: float, seed: str
+    documents: Iterable[Document], settings: TrainingConfig, seed: str
 ) -> Iterator[list[Document]]:
     """One shuffled pass. Only one batch can be short."""
     rng = random.Random(seed)
-    stream = (_drop_a_field(d, field_dropout, rng) for d in _shuffled(documents, rng))
-    for window in batched(stream, batch_size * _BUCKET_BATCHES):
-        batches = list(ordered_batches(window, batch_size))
+    stream = (varied(document, settings, rng) for document in _shuffled(documents, rng))
+    for window in batched(stream, settings.batch_size * _BUCKET_BATCHES):
+        batches = list(ordered_batches(window, settings.batch_size))
         rng.shuffle(batches)
         yield from batches
 
@@ -62,12 +63,3 @@ def _shuffled(documents: Iterable[Document], rng: random.Random) -> Iterator[Doc
             buffer[index] = document
     rng.shuffle(buffer)
     yield from buffer
-
-
-def _drop_a_field(document: Document, rate: float, rng: random.Random) -> Document:
-    """Users send lone titles and lone abstracts, so the model must meet some."""
-    if rng.random() >= rate or not (document.title and document.abstract):
-        return document
-    if rng.random() < 0.5:
-        return dataclasses.replace(document, title="")
-    return dataclasses.replace(document, abstract="")

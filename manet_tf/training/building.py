@@ -5,17 +5,21 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import keras
+import numpy as np
 
 from manet_tf.config import Config
 from manet_tf.corpus.document import DocumentLike
 from manet_tf.inference.model import KeyphraseModel
 from manet_tf.text.counting import learn_vocabulary
 from manet_tf.text.vector_files import Vectors, names_a_file, read_vectors
-from manet_tf.text.vocabulary import FIRST_INPUT_WORDS, Vocabulary
+from manet_tf.text.vocabulary import FIRST_INPUT_WORDS, SPECIAL_WORDS, Vocabulary
 from manet_tf.text.word_vectors import distil_word_vectors
 from manet_tf.training.corpus import LabelledCorpus
+from manet_tf.word_ids import END, PAD, START, UNKNOWN
 
 logger = logging.getLogger(__name__)
+
+_OUTPUT_SCALE = 0.3  # gives the first logits a deviation of about 1
 
 
 def build(
@@ -34,6 +38,8 @@ def build(
     model = KeyphraseModel(config, vocabulary)
     if config.training.word_vectors:
         _start_embedding(model, starting_vectors(vocabulary, config))
+    if config.training.informed_output:
+        _start_output(model)
     return model
 
 
@@ -61,6 +67,24 @@ def _start_embedding(model: KeyphraseModel, vectors: Vectors) -> None:
     for row, word in enumerate(model.vocabulary.input_words):
         values[row] = vectors.get(word, values[row])
     table.assign(values)
+
+
+def _start_output(model: KeyphraseModel) -> None:
+    """Spares the output layer from learning which words are common, and which alike."""
+    layer, vocabulary = model.network.cell.vocabulary, model.vocabulary
+    table = model.network.embedding.embeddings.numpy()
+    vectors = dict(zip(vocabulary.input_words, table, strict=True))
+    kernel = layer.kernel.numpy()  # [width, output words]
+    size = min(len(kernel), table.shape[1])  # distilled vectors vary most in the first
+    for column, word in enumerate(vocabulary.output_words):
+        if word in vectors and word not in SPECIAL_WORDS:
+            kernel[:size, column] = _OUTPUT_SCALE * vectors[word][:size]
+    layer.kernel.assign(kernel)
+
+    # Zipf's law, since the words are in order of frequency.
+    bias = -np.log(np.arange(len(vocabulary.output_words)) + 10.0)
+    bias[[PAD, UNKNOWN, START, END]] = -20, -3, -20, 0
+    layer.bias.assign(bias - bias.mean())
 
 
 def rebuild(

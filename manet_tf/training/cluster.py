@@ -40,6 +40,7 @@ class Cluster:
                 raise ManetError("TF_CONFIG names the workers, so give no devices")
             self.strategy = _multi_worker_strategy()
         elif devices or len(tf.config.list_logical_devices("GPU")) > 1:
+            _split_the_cpu(devices or ())
             self.strategy = _MirroredStrategy(_checked(devices))
         else:
             self.strategy = tf.distribute.get_strategy()
@@ -63,6 +64,27 @@ class Cluster:
         )
         if len(set(self.strategy.gather(values, axis=0).numpy())) > 1:
             raise ManetError(f"the workers differ in {what}")
+
+
+def _split_the_cpu(devices: Sequence[str]) -> None:
+    """Makes "CPU:0" to "CPU:n" one thread each, unless the caller has made them.
+
+    A step's ops are too small to share between threads, but its batch is not.
+    """
+    cpu = tf.config.list_physical_devices("CPU")[0]
+    count = len(devices)
+    is_wanted = count > 1 and set(devices) == {f"CPU:{n}" for n in range(count)}
+    if not is_wanted or tf.config.get_logical_device_configuration(cpu):
+        return
+    try:
+        parts = [tf.config.LogicalDeviceConfiguration()] * count
+        tf.config.set_logical_device_configuration(cpu, parts)
+        tf.config.threading.set_intra_op_parallelism_threads(1)
+        tf.config.threading.set_inter_op_parallelism_threads(count)
+    except RuntimeError as error:
+        raise ManetError(
+            "to split the CPU, train() must be the process's first use of TensorFlow"
+        ) from error
 
 
 def _checked(devices: Sequence[str] | None) -> list[str] | None:

@@ -34,7 +34,8 @@ def make_dataset(
         model: Gives the vocabulary, and the batch size and seed in its config.
         documents: A list, or anything else that can be iterated more than once.
             Those without keywords or without text are left out.
-        shuffle: For training: a new order each epoch, with `field_dropout` applied.
+        shuffle: For training: a new order each epoch, with `field_dropout` and
+            `plain_text_rate` applied.
     """
     corpus = LabelledCorpus.of(documents)
     settings = model.config.training
@@ -55,8 +56,7 @@ def epoch_batches(
     model: KeyphraseModel, corpus: LabelledCorpus, epoch: int
 ) -> Iterator[list[Document]]:
     settings = model.config.training
-    seed = f"{settings.seed}/{epoch}"
-    return training_batches(corpus, settings.batch_size, settings.field_dropout, seed)
+    return training_batches(corpus, settings, f"{settings.seed}/{epoch}")
 
 
 def distributed_dataset(
@@ -84,6 +84,7 @@ def _encoded(
     """Yields the network's inputs, and a weight for each real target."""
     encoder = SourceEncoder(model.vocabulary, model.config.text)
     max_words = model.config.search.max_words
+    as_mentioned = model.config.training.keywords_as_mentioned
 
     def strings() -> Iterator[tuple[Any, ...]]:
         for batch in batches():
@@ -95,7 +96,7 @@ def _encoded(
         titles: tf.Tensor, abstracts: tf.Tensor, keywords: tf.Tensor, weight: tf.Tensor
     ) -> Any:
         source = encoder(titles, abstracts)
-        targets = encode_targets(keywords, source, encoder, max_words)
+        targets = encode_targets(keywords, source, encoder, max_words, as_mentioned)
         is_real = targets["target_ids"] != PAD
         return source.inputs | targets, tf.where(is_real, weight, 0.0)
 

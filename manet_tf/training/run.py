@@ -17,6 +17,7 @@ from manet_tf.evaluation.threshold import tune_threshold
 from manet_tf.files import StrPath
 from manet_tf.inference.folder import write_config
 from manet_tf.inference.model import KeyphraseModel, load_folder
+from manet_tf.text.counting import with_keywords_of
 from manet_tf.training.batching import ordered_batches
 from manet_tf.training.building import build, rebuild
 from manet_tf.training.checkpoint import Progress, restore_checkpoint, save_checkpoint
@@ -30,6 +31,7 @@ from manet_tf.training.settings import (
     as_settings,
     fine_tuning_config,
     require_unchanged,
+    without_default_shape,
 )
 from manet_tf.training.supervisor import CHECKPOINT, Supervisor
 
@@ -58,13 +60,16 @@ def train(
         init: A model folder, or "bundled", to fine-tune. Its vocabulary and sizes stay.
         resume: Go on with the run in `output`, or start it if there is none.
         max_minutes: Stop cleanly, ready to resume, this long after the call.
-        devices: Those that share each batch, such as ["GPU:0", "GPU:1"]. By default
-            every GPU, on every worker that `TF_CONFIG` names.
+        devices: Those that share each batch, such as ["GPU:0", "GPU:1"], or
+            ["CPU:0", "CPU:1"] for one replica on each of two cores. By default every
+            GPU, on every worker that `TF_CONFIG` names.
     """
     deadline = time.monotonic() + 60 * (
         math.inf if max_minutes is None else max_minutes
     )
     output, settings = Path(output), as_settings(config)
+    if init is not None:
+        settings = without_default_shape(settings)
     cluster = Cluster(devices)
     resuming = _holds_a_run(output, resume)
     cluster.require_agreement(f"whether {output} holds a run: share it", str(resuming))
@@ -127,7 +132,9 @@ def _starting_model(
         return model
     if init is not None:
         base = load_folder(init)
-        return rebuild(base, fine_tuning_config(base.config, settings))
+        config = fine_tuning_config(base.config, settings)
+        base.vocabulary = with_keywords_of(corpus, base.vocabulary)
+        return rebuild(base, config)
     return build(corpus, Config().updated(settings))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from manet_tf.config import Config, read_settings
+from manet_tf.config import BUNDLED_CONFIG, Config, read_settings
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
 
@@ -21,6 +21,10 @@ _FIXED_BY_WEIGHTS = {
     "network.selective_read",
     "network.variant",
     "network.feature_method",
+    "network.follow_source",
+    "network.deep_output",
+    "network.token_shortcut",
+    "network.link_mentions",
 }
 
 
@@ -32,8 +36,23 @@ def as_settings(config: ConfigLike) -> Settings:
     return read_settings(config)
 
 
+def without_default_shape(settings: Settings) -> Settings:
+    """For fine-tuning: drops the default sizes that the bundled model does not have.
+
+    A `Config` names every setting, and one made from the defaults must fit that model.
+    """
+    given = Config().updated(settings).to_dict()
+    kept = {section: dict(values) for section, values in settings.items()}
+    for name, default, _ in _changes(Config(), Config.load(BUNDLED_CONFIG)):
+        section, setting = name.split(".")
+        if name in _FIXED_BY_WEIGHTS and given[section][setting] == default:
+            kept.get(section, {}).pop(setting, None)
+    return kept
+
+
 def fine_tuning_config(base: Config, settings: Settings) -> Config:
-    start = Config(base.text, base.network, base.search)
+    targets = {"keywords_as_mentioned": base.training.keywords_as_mentioned}
+    start = Config(base.text, base.network, base.search).updated({"training": targets})
     config = start.updated(read_settings("finetune")).updated(settings)
     for name, old, new in _changes(start, config):
         if name in _FIXED_BY_WEIGHTS:

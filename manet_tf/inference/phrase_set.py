@@ -1,0 +1,70 @@
+"""A fixed set of phrases that the search can consult, in LiteRT too."""
+
+import random
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import ArrayLike
+
+from manet_tf.config import SearchConfig
+from manet_tf.text.vocabulary import Vocabulary
+
+StemsOf = Callable[[list[str]], ArrayLike]
+
+_KEYS_PER_BUCKET = 100  # fuller buckets are more even, so less of the table is padding
+
+
+def phrase_keys(stems: tf.Tensor, used: tf.Tensor) -> tf.Tensor:
+    """[batch, rows], from [batch, rows, max_words]: equal for equal `used` stems."""
+    # 31 bits times 27 bits, summed over at most 20 words, cannot overflow.
+    factors = random.Random(0).sample(range(2**26, 2**27), stems.shape[-1])
+    # Widened late, as LiteRT may misalign an int64 constant and then warns of it.
+    weights = tf.cast(tf.cast(used, tf.int32) * factors, tf.int64)
+    return tf.reduce_sum(tf.cast(stems % (2**31 - 1), tf.int64) * weights, axis=2)
+
+
+class PhraseSet:
+    """A hash table made of one array, since LiteRT has no builtin that searches.
+
+    It keeps 32 bits of each key, so with 100,000 phrases one other in 40,000 passes.
+
+    Args:
+        phrases: Each as its lower-case words, with spaces between.
+        stems_of: Gives the stems of a list of words, as the search will see them.
+        max_words: The search's depth.
+    """
+
+    def __init__(
+        self, phrases: Sequence[str], stems_of: StemsOf, max_words: int
+    ) -> None:
+        rows = [w for phrase in phrases if len(w := phrase.split(" ")) <= max_words]
+        used = np.arange(max_words) < np.array([len(row) for row in rows])[:, None]
+        stems = np.zeros(used.shape, np.int64)
+        stems[used] = stems_of([word for row in rows for word in row])
+        keys = phrase_keys(tf.constant(stems[None]), tf.constant(used[None]))
+        self._buckets = tf.constant(_bucketed(keys.numpy()[0].astype(np.int32)))
+
+    def holds(self, keys: tf.Tensor) -> tf.Tensor:
+        """[batch, rows], for what `phrase_keys` gives."""
+        keys = tf.cast(keys, tf.int32)
+        bucket = tf.gather(self._buckets, keys % self._buckets.shape[0])
+        return tf.reduce_any(bucket == tf.expand_dims(keys, 2), axis=2)
+
+
+def known_phrases(
+    vocabulary: Vocabulary, config: SearchConfig, stems_of: StemsOf
+) -> PhraseSet | None:
+    """None if they would change no ranking."""
+    if vocabulary.known_phrases and config.weighs_unknown_phrases:
+        return PhraseSet(vocabulary.known_phrases, stems_of, config.max_words)
+    return None
+
+
+def _bucketed(keys: np.ndarray) -> np.ndarray:
+    """[buckets, places]. Spare places hold 0, the key of the empty phrase."""
+    buckets: list[list[int]] = [[] for _ in range(len(keys) // _KEYS_PER_BUCKET + 1)]
+    for key in np.unique(keys).tolist():
+        buckets[key % len(buckets)].append(key)
+    places = max(1, *map(len, buckets))
+    return np.array([row + [0] * (places - len(row)) for row in buckets], np.int32)
