@@ -13,13 +13,13 @@ from pathlib import Path
 SINGLES = 40
 
 
-def make_tagger(tool: str):
-    """A function from a list of records to their top ten phrases."""
+def make_tagger(tool: str, top_k: int = 10):
+    """A function from a list of records to their best phrases."""
     if tool == "manet":
         import manet_tf
 
         model = manet_tf.load()
-        return lambda records: list(model.predict_many(records, top_k=10))
+        return lambda records: list(model.predict_many(records, top_k=top_k))
 
     def texts(records):
         return [f"{record['title']}. {record['abstract']}" for record in records]
@@ -27,13 +27,13 @@ def make_tagger(tool: str):
     if tool == "yake":
         import yake
 
-        extractor = yake.KeywordExtractor(n=3, top=10)
+        extractor = yake.KeywordExtractor(n=3, top=top_k)
         return lambda records: [extractor.extract_keywords(t) for t in texts(records)]
     import keybert
 
     bert = keybert.KeyBERT("sentence-transformers/all-MiniLM-L6-v2")
     return lambda records: bert.extract_keywords(
-        texts(records), keyphrase_ngram_range=(1, 2), top_n=10
+        texts(records), keyphrase_ngram_range=(1, 2), top_n=top_k
     )
 
 

@@ -20,14 +20,14 @@ from manet_tf.startup import keep_freed_memory
 WARM_STEPS, BATCH_SIZE, STEPS = 4, 32, 36
 
 
-def documents_per_second(path: str, as_pairs: bool) -> float:
+def documents_per_second(path: str, mode: str) -> float:
     keep_freed_memory()  # as `manet train` does
     train = manet_tf.train  # which imports TensorFlow quietly
     from manet_tf.training.supervisor import Supervisor
 
     examples = list(islice(manet_tf.read_documents(path), STEPS * BATCH_SIZE))
     per_document = 1.0
-    if as_pairs:
+    if mode == "pairs":
         pairs = [
             dataclasses.replace(d, keywords=[k]) for d in examples for k in d.keywords
         ]
@@ -39,16 +39,23 @@ def documents_per_second(path: str, as_pairs: bool) -> float:
     Supervisor._record_loss = lambda *a: ends.append(time.perf_counter()) or record(*a)
     with tempfile.TemporaryDirectory() as folder:
         config = {"training": {"epochs": 1, "batch_size": BATCH_SIZE}}
-        train(examples, folder, init="bundled", config=config)
+        devices = ["CPU:0", "CPU:1"] if mode == "replicas" else None
+        train(examples, folder, init="bundled", config=config, devices=devices)
     timed = ends[WARM_STEPS - 1 :]
     return (len(timed) - 1) * BATCH_SIZE / (timed[-1] - timed[0]) / per_document
 
 
 def main(path: str) -> None:
-    both, one, pairs = (
+    replicas, both, one, pairs = (
         float(measure(sys.executable, __file__, path, mode, cores=cores).output)
-        for mode, cores in (("documents", 2), ("documents", 1), ("pairs", 2))
+        for mode, cores in (
+            ("replicas", 2),
+            ("documents", 2),
+            ("documents", 1),
+            ("pairs", 2),
+        )
     )
+    print(f"replicas   {replicas:5.1f}; {replicas / one:.2f} times one core's")
     print(f"two cores  {both:5.1f} documents/s")
     print(f"one core   {one:5.1f}; two give {both / one:.2f} times that")
     print(
@@ -58,6 +65,6 @@ def main(path: str) -> None:
 
 if __name__ == "__main__":
     if sys.argv[2:]:
-        print(documents_per_second(sys.argv[1], sys.argv[2] == "pairs"))
+        print(documents_per_second(sys.argv[1], sys.argv[2]))
     else:
         main(sys.argv[1])
