@@ -211,5 +211,5 @@ def test_some_documents_lose_their_capitals_and_hyphens():
 
 def test_the_trapezoid_rises_holds_and_falls():
     schedule = Trapezoid(2.0, warmup_steps=3, total_steps=100)
-    rates = [float(schedule(step)) for step in (0, 3, 60, 80, 100)]
+    rates = [float(schedule(step)) for step in (0, 3, 30, 65, 100)]
     assert rates == pytest.approx([0.5, 2, 2, 1, 0])

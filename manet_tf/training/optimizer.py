@@ -10,7 +10,7 @@ from manet_tf.config import TrainingConfig
 
 # Fixed, since Keras's dynamic scale judges each replica's gradients on their own.
 _LOSS_SCALE = 128.0
-_FALLING_SHARE = 0.4
+_FALLING_SHARE = 0.7
 
 
 class ReducingAdam(keras.optimizers.Adam):
@@ -52,7 +52,7 @@ class ReducingAdam(keras.optimizers.Adam):
 
 
 class Trapezoid(keras.optimizers.schedules.LearningRateSchedule):
-    """Rises to `peak`, holds it, and falls to 0 over the last 40% of the steps."""
+    """Rises to `peak`, holds it, and falls to 0 over the last 70% of the steps."""
 
     def __init__(self, peak: float, warmup_steps: int, total_steps: int) -> None:
         self.peak = peak
