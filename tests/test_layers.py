@@ -1,6 +1,7 @@
 import keras
 import numpy as np
 import pytest
+import tensorflow as tf
 
 from manet_tf.model.attention import AttentionBlock, ResidualBlock
 from manet_tf.model.cell import DecoderCell, Memory
@@ -8,7 +9,7 @@ from manet_tf.model.copying import CopyNetCell, PointerGeneratorCell
 from manet_tf.model.decoder import TeacherForcedDecoder
 from manet_tf.model.decoder_attention import BahdanauAttention, DecoderAttention
 from manet_tf.model.embedding import TokenFeatures
-from manet_tf.model.lstm import lstm_kernel
+from manet_tf.model.lstm import lstm_kernel, run_lstm
 from manet_tf.model.recurrent import BiLSTMEncoder, GapSkippingBiLSTM
 
 RNG = np.random.default_rng(0)
@@ -87,6 +88,22 @@ def test_bilstm_equals_the_masked_bidirectional_layer_of_keras(kernel):
     expected, forward, _, backward, _ = stock(inputs, mask=keras.ops.array(VALID))
     np.testing.assert_allclose(states[VALID], expected[VALID], atol=1e-6)
     np.testing.assert_allclose(summary, np.hstack([forward, backward]), atol=1e-6)
+
+
+@pytest.mark.parametrize("kernel", ["block", "loop"])
+def test_an_lstm_has_the_gradients_of_the_layer_of_keras(kernel):
+    inputs, *state = map(tf.constant, (floats(5, 6), floats(4), floats(4)))
+    lstm = keras.layers.LSTM(4, return_sequences=True)
+    lstm.build(inputs.shape)
+    sources = [inputs, *state, *(weight.value for weight in lstm.weights)]
+    with lstm_kernel(kernel), tf.GradientTape(persistent=True) as tape:
+        tape.watch(sources)
+        ours = tf.sin(run_lstm(lstm, inputs, state))
+        theirs = tf.sin(lstm(inputs, initial_state=state))
+    for found, expected in zip(
+        tape.gradient(ours, sources), tape.gradient(theirs, sources), strict=True
+    ):
+        np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(("bias", "reads_context"), [(50.0, False), (-50.0, True)])

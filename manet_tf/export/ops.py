@@ -11,7 +11,7 @@ from manet_tf.versions import SAVED_MODEL
 # is missing on purpose: one failure would fail every request of a merged batch.
 ALLOWED_OPS = frozenset(
     """
-    Add AddV2 All Any AssignVariableOp BatchMatMulV2 BiasAdd BlockLSTMV2 BroadcastTo
+    Add AddV2 All Any AssignVariableOp BatchMatMulV2 BiasAdd BlockLSTM BroadcastTo
     Cast ConcatV2 Const Cumsum DecodePaddedRaw DenseBincount DisableCopyOnRead Einsum
     EnsureShape Equal Exp ExpandDims Fill FloorDiv FloorMod GatherV2 Greater
     GreaterEqual HashTableV2 Identity If IsFinite Less LessEqual Log LogicalAnd

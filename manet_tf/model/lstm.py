@@ -55,15 +55,24 @@ def run_lstm(
         outputs, _ = tf.scan(advance, projected, (hidden, memory))
     else:
         no_peephole = ops.zeros((cell.units,))
-        outputs = tf.raw_ops.BlockLSTMV2(
+        # BlockLSTMV2 has Keras's gate order, but TensorFlow (2.21) differentiates it
+        # as if it had this op's, and so trains on wrong gradients without a word.
+        outputs = tf.raw_ops.BlockLSTM(
             seq_len_max=tf.shape(steps, tf.int64)[0],
             x=steps,
             cs_prev=memory,
             h_prev=hidden,
-            w=ops.concatenate([cell.kernel, cell.recurrent_kernel]),
+            w=_in_block_order(ops.concatenate([cell.kernel, cell.recurrent_kernel])),
             wci=no_peephole,
             wcf=no_peephole,
             wco=no_peephole,
-            b=ops.convert_to_tensor(cell.bias),
+            b=_in_block_order(cell.bias),
+            forget_bias=0.0,
+            cell_clip=-1.0,  # none
         ).h
     return ops.transpose(outputs, (1, 0, 2))
+
+
+def _in_block_order(gates: Tensor) -> Tensor:
+    enter, keep, new, leave = ops.split(gates, 4, axis=-1)
+    return ops.concatenate([enter, new, keep, leave], axis=-1)
