@@ -13,7 +13,6 @@ from manet_tf.files import StrPath
 from manet_tf.variants import VARIANTS
 
 PRESETS = Path(__file__).parent / "presets"
-BUNDLED_CONFIG = "manet_base_en_v2"
 
 # Attention's cost grows with the square of a document's length.
 MAX_FIELD_TOKENS = 2000
@@ -114,8 +113,6 @@ class NetworkConfig(_Section):
     feature_method: str = _choice("I", ("I", "II"))
     follow_source: bool = False
     deep_output: bool = False
-    token_shortcut: bool = False
-    link_mentions: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -151,7 +148,7 @@ class TrainingConfig(_Section):
     epochs: int = _number(1, 1)
     batch_size: int = _number(32, 1)
     learning_rate: float = _number(2e-3, 1e-9, 1)
-    schedule: str = _choice("cosine", ("cosine", "constant", "trapezoid"))
+    schedule: str = _choice("cosine", ("cosine", "constant"))
     warmup_steps: int = _number(100, 0)
     clip_norm: float = _number(2.0, 1e-9)
     field_dropout: float = _number(0.04, 0, 1)

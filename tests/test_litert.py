@@ -16,7 +16,7 @@ def bundles(toy_model, tmp_path_factory):
     return manet_tf.export_litert(toy_model, tmp_path_factory.mktemp("edge"))
 
 
-def test_the_bundled_models_additions_convert(tmp_path):
+def test_the_additions_convert(tmp_path):
     model = toy.untrained(**toy.EXTRAS)
     lite = manet_tf.load(manet_tf.export_litert(model, tmp_path)["float"])
     documents = toy.documents(3)

@@ -13,7 +13,6 @@ import tensorflow as tf
 import manet_tf
 from manet_tf import Config, Document, ManetError
 from manet_tf.training import batching
-from manet_tf.training.optimizer import Trapezoid
 from tests import toy
 
 
@@ -125,7 +124,7 @@ def test_the_bundled_model_can_be_fine_tuned(bundled, tmp_path):
         documents,
         tmp_path,
         init="bundled",
-        # It names the default sizes too, which are not this model's.
+        # It names the default sizes too, and must fit any bundled model.
         config=Config().updated({"training": {"epochs": 12, "learning_rate": 0.005}}),
     )
     (unseen,) = toy.documents(1, seed=3)
@@ -207,9 +206,3 @@ def test_some_documents_lose_their_capitals_and_hyphens():
     (batch,) = batching.training_batches(documents, settings, "a")
     plain = batch.count(Document("real time", "on rfid.", ("RFID",)))
     assert 30 < plain < 70 and batch.count(documents[0]) == 200 - plain
-
-
-def test_the_trapezoid_rises_holds_and_falls():
-    schedule = Trapezoid(2.0, warmup_steps=3, total_steps=100)
-    rates = [float(schedule(step)) for step in (0, 3, 30, 65, 100)]
-    assert rates == pytest.approx([0.5, 2, 2, 1, 0])

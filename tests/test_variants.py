@@ -57,9 +57,9 @@ def top_phrases(variant):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_each_variant_learns_the_absent_topic(variant):
-    # Ignoring the document gets 7 of the 20. PG is slow to tell two topics apart.
+    # Ignoring the document gets 7 of the 20.
     results = top_phrases(variant)
-    assert sum(d.keywords[1] in found[:2] for d, found in results) >= 12
+    assert sum(d.keywords[1] in found[:2] for d, found in results) >= 18
     assert all(d.keywords[1] in found[:4] for d, found in results)
 
 

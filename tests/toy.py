@@ -32,12 +32,10 @@ SETTINGS = {
     },
 }
 
-# What the bundled model has beyond the defaults.
+# What the `manet_base_en_v2` config has beyond the defaults.
 EXTRAS = {
     "text": {"token_features": Config.load("manet_base_en_v2").text.token_features},
-    "network": dict.fromkeys(
-        ("follow_source", "deep_output", "token_shortcut", "link_mentions"), True
-    ),
+    "network": {"follow_source": True, "deep_output": True},
     "search": {"unknown_present_weight": 0.6, "unknown_absent_weight": 0.25},
 }
 

@@ -13,8 +13,6 @@ from keras import ops
 from manet_tf.model.base import ConfiguredLayer, Shape, Tensor
 from manet_tf.model.scores import attention_weights
 
-_MENTION_BONUS = 5.0  # one mention then weighs as much as 150 other tokens
-
 
 @keras.saving.register_keras_serializable("manet_tf")
 class ResidualBlock(ConfiguredLayer):
@@ -53,7 +51,6 @@ class AttentionBlock(ConfiguredLayer):
 
     Call with `queries` [batch, q, width], `context` [batch, c, width] and `valid`
     [batch, c], which is false at the context's padding. Returns [batch, q, width].
-    For self-attention, `words` [batch, c] makes tokens favour their word's mentions.
     """
 
     def __init__(
@@ -85,15 +82,8 @@ class AttentionBlock(ConfiguredLayer):
         self.residual = ResidualBlock(self.feed_forward_size, name="residual")
         self.residual.build(queries_shape)
 
-    def call(
-        self,
-        queries: Tensor,
-        context: Tensor,
-        valid: Tensor,
-        words: Tensor | None = None,
-    ) -> Tensor:
-        bonus = None if words is None else self._mention_bonus(words)
-        matched = self._match(queries, context, valid, bonus)
+    def call(self, queries: Tensor, context: Tensor, valid: Tensor) -> Tensor:
+        matched = self._match(queries, context, valid)
         if self.gated:
             mixed = matched + self._gate(queries, matched) * (queries - matched)
         else:
@@ -104,25 +94,13 @@ class AttentionBlock(ConfiguredLayer):
         """[batch, q, width]: 1 keeps a query, and 0 replaces it by its match."""
         return self._gate(queries, self._match(queries, context, valid))
 
-    def _mention_bonus(self, words: Tensor) -> Tensor:
-        """[batch, 1, q, c]."""
-        same = ops.equal(ops.expand_dims(words, 2), ops.expand_dims(words, 1))
-        return ops.expand_dims(ops.cast(same, self.compute_dtype) * _MENTION_BONUS, 1)
-
-    def _match(
-        self,
-        queries: Tensor,
-        context: Tensor,
-        valid: Tensor,
-        bonus: Tensor | None = None,
-    ) -> Tensor:
+    def _match(self, queries: Tensor, context: Tensor, valid: Tensor) -> Tensor:
         # The layer's own call gives the same, but passes over the scores thrice more.
         layer = self.attention
         weights = attention_weights(
             _heads_first(layer.query_dense(queries)),
             _heads_first(layer.key_dense(context)),
             valid,
-            bonus,
         )
         matched = ops.matmul(weights, _heads_first(layer.value_dense(context)))
         return layer.output_dense(_heads_first(matched))

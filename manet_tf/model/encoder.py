@@ -17,16 +17,12 @@ from manet_tf.word_ids import PAD
 GATED_BLOCK = "abstract_match_title"
 
 
-def encoder_inputs(
-    config: NetworkConfig, feature_bins: Sequence[int]
-) -> dict[str, Tensor]:
+def encoder_inputs(feature_bins: Sequence[int]) -> dict[str, Tensor]:
     shapes: dict[str, tuple[int | None, ...]] = {}
     for field in FIELDS:
         shapes[f"{field}_ids"] = (None,)
         if feature_bins:
             shapes[f"{field}_features"] = (None, len(feature_bins))
-    if config.link_mentions and VARIANTS[config.variant].mutual_attention:
-        shapes["copy_ids"] = (None,)
     return {
         name: keras.Input(shape, dtype="int32", name=name)
         for name, shape in shapes.items()
@@ -44,7 +40,7 @@ def build_encoder(
     positions, size] over the title and then the abstract, and the start `state`
     [batch, 2 * width].
     """
-    inputs = encoder_inputs(config, feature_bins)
+    inputs = encoder_inputs(feature_bins)
     valid, tokens = {}, {}
     for field in FIELDS:
         valid[field] = ops.not_equal(inputs[f"{field}_ids"], PAD)
@@ -55,7 +51,7 @@ def build_encoder(
             tokens[field] = join(tokens[field], inputs[f"{field}_features"])
 
     if VARIANTS[config.variant].mutual_attention:
-        memory, summary = _read_mutually(config, tokens, valid, inputs.get("copy_ids"))
+        memory, summary = _read_mutually(config, tokens, valid)
     else:
         bilstm = GapSkippingBiLSTM(config.width, name="document_bilstm")
         memory, summary = bilstm(_joined(tokens.values()), _joined(valid.values()))
@@ -68,19 +64,13 @@ def build_encoder(
 
 
 def _read_mutually(
-    config: NetworkConfig,
-    tokens: dict[Field, Tensor],
-    valid: dict[Field, Tensor],
-    words: Tensor | None,
+    config: NetworkConfig, tokens: dict[Field, Tensor], valid: dict[Field, Tensor]
 ) -> tuple[Tensor, Tensor]:
     """Two BiLSTMs, mutual attention, and self-attention over the joined document."""
     states, summaries = {}, {}
     for field in FIELDS:
         bilstm = BiLSTMEncoder(config.width, name=f"{field}_bilstm")
         states[field], summaries[field] = bilstm(tokens[field], valid[field])
-    if config.token_shortcut:
-        shortcut = keras.layers.Dense(config.width, name="token_shortcut")
-        states = {field: states[field] + shortcut(tokens[field]) for field in FIELDS}
 
     def block(name: str, gated: bool = False) -> AttentionBlock:
         return AttentionBlock(config.heads, config.feed_forward_size, gated, name=name)
@@ -92,7 +82,7 @@ def _read_mutually(
             block(GATED_BLOCK, gated=True)(abstract, title, valid["title"]),
         ]
     )
-    memory = block("self_attention")(matched, matched, _joined(valid.values()), words)
+    memory = block("self_attention")(matched, matched, _joined(valid.values()))
     return memory, ops.concatenate(list(summaries.values()), axis=-1)
 
 

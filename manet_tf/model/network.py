@@ -70,10 +70,8 @@ class MANet(keras.Model):
         )
         decoder = TeacherForcedDecoder(cell, name="decoder")
 
-        source = encoder_inputs(config, feature_bins)
-        copy_ids = source.get("copy_ids")
-        if copy_ids is None:
-            copy_ids = keras.Input((None,), dtype="int32", name="copy_ids")
+        source = encoder_inputs(feature_bins)
+        copy_ids = keras.Input((None,), dtype="int32", name="copy_ids")
         previous = keras.Input((None, None), dtype="int32", name="previous_ids")
         targets = keras.Input((None, None), dtype="int32", name="target_ids")
         encoded = encoder(source)

@@ -10,7 +10,6 @@ from manet_tf.config import TrainingConfig
 
 # Fixed, since Keras's dynamic scale judges each replica's gradients on their own.
 _LOSS_SCALE = 128.0
-_FALLING_SHARE = 0.7
 
 
 class ReducingAdam(keras.optimizers.Adam):
@@ -51,40 +50,17 @@ class ReducingAdam(keras.optimizers.Adam):
         )
 
 
-class Trapezoid(keras.optimizers.schedules.LearningRateSchedule):
-    """Rises to `peak`, holds it, and falls to 0 over the last 70% of the steps."""
-
-    def __init__(self, peak: float, warmup_steps: int, total_steps: int) -> None:
-        self.peak = peak
-        self.warmup_steps = warmup_steps
-        self.total_steps = total_steps
-
-    def __call__(self, step: Any) -> tf.Tensor:
-        step = tf.cast(step, tf.float32)
-        rising = (step + 1) / (self.warmup_steps + 1)
-        falling = (1 - step / self.total_steps) / _FALLING_SHARE
-        return self.peak * tf.clip_by_value(tf.minimum(rising, falling), 0, 1)
-
-    def get_config(self) -> dict[str, Any]:
-        return dict(vars(self))
-
-
 def make_optimizer(settings: TrainingConfig, total_steps: int) -> ReducingAdam:
-    return ReducingAdam(
-        _schedule(settings, total_steps),
-        global_clipnorm=settings.clip_norm,
-        loss_scale_factor=_LOSS_SCALE if settings.mixed_precision else None,
-    )
-
-
-def _schedule(settings: TrainingConfig, total_steps: int) -> Any:
     warmup_steps = min(settings.warmup_steps, total_steps // 10)
-    if settings.schedule == "trapezoid":
-        return Trapezoid(settings.learning_rate, warmup_steps, total_steps)
-    return keras.optimizers.schedules.CosineDecay(
+    schedule = keras.optimizers.schedules.CosineDecay(
         initial_learning_rate=settings.learning_rate / (warmup_steps + 1),
         warmup_target=settings.learning_rate,
         warmup_steps=warmup_steps,
         decay_steps=total_steps - warmup_steps,
         alpha=1.0 if settings.schedule == "constant" else 0.0,
+    )
+    return ReducingAdam(
+        schedule,
+        global_clipnorm=settings.clip_norm,
+        loss_scale_factor=_LOSS_SCALE if settings.mixed_precision else None,
     )

@@ -31,7 +31,6 @@ from manet_tf.training.settings import (
     as_settings,
     fine_tuning_config,
     require_unchanged,
-    without_default_shape,
 )
 from manet_tf.training.supervisor import CHECKPOINT, Supervisor
 
@@ -68,8 +67,6 @@ def train(
         math.inf if max_minutes is None else max_minutes
     )
     output, settings = Path(output), as_settings(config)
-    if init is not None:
-        settings = without_default_shape(settings)
     cluster = Cluster(devices)
     resuming = _holds_a_run(output, resume)
     cluster.require_agreement(f"whether {output} holds a run: share it", str(resuming))

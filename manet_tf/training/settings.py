@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from manet_tf.config import BUNDLED_CONFIG, Config, read_settings
+from manet_tf.config import Config, read_settings
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
 
@@ -23,8 +23,6 @@ _FIXED_BY_WEIGHTS = {
     "network.feature_method",
     "network.follow_source",
     "network.deep_output",
-    "network.token_shortcut",
-    "network.link_mentions",
 }
 
 
@@ -34,20 +32,6 @@ def as_settings(config: ConfigLike) -> Settings:
     if config is None or isinstance(config, Mapping):
         return config or {}
     return read_settings(config)
-
-
-def without_default_shape(settings: Settings) -> Settings:
-    """For fine-tuning: drops the default sizes that the bundled model does not have.
-
-    A `Config` names every setting, and one made from the defaults must fit that model.
-    """
-    given = Config().updated(settings).to_dict()
-    kept = {section: dict(values) for section, values in settings.items()}
-    for name, default, _ in _changes(Config(), Config.load(BUNDLED_CONFIG)):
-        section, setting = name.split(".")
-        if name in _FIXED_BY_WEIGHTS and given[section][setting] == default:
-            kept.get(section, {}).pop(setting, None)
-    return kept
 
 
 def fine_tuning_config(base: Config, settings: Settings) -> Config:
