@@ -13,6 +13,8 @@ def usual_case(source: Source, input_spellings: tf.Tensor) -> tf.Tensor:
     A capital says nothing at the start of a sentence, or in a title that is set in
     Title Case or in capitals. A word outside the vocabulary is most likely a name.
     """
+    if not input_spellings.shape[0]:
+        return tf.fill(tf.shape(source.words), "")
     matches = tf.strings.regex_full_match
     title, abstract = source.title, source.abstract
 

@@ -17,9 +17,7 @@ class Speller(tf.Module):
         super().__init__()
         self._words = tf.constant(vocabulary.output_words)
         self._spellings = tf.constant(vocabulary.output_spellings)
-        self._input_spellings = tf.constant(
-            vocabulary.input_spellings or [""] * len(vocabulary.input_words)
-        )
+        self._input_spellings = tf.constant(vocabulary.input_spellings, tf.string)
         self._hyphenated = word_table(["", *vocabulary.hyphenated_pairs])
 
     def __call__(
