@@ -97,8 +97,7 @@ def hyphen_follows(tokens: Tokens) -> tf.Tensor:
 
 def substrings(text: tf.Tensor, starts: tf.Tensor, ends: tf.Tensor) -> tf.Tensor:
     """[batch, n]: byte ranges of `text` [batch]."""
-    rows = tf.broadcast_to(text[:, None], tf.shape(starts))
-    return tf.strings.substr(rows, starts, ends - starts)
+    return tf.strings.substr(text[:, None], starts, ends - starts)
 
 
 def _cut(texts: tf.Tensor, max_bytes: int) -> tuple[tf.Tensor, tf.Tensor]:
