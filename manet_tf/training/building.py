@@ -88,14 +88,17 @@ def _start_output(model: KeyphraseModel) -> None:
 
 
 def rebuild(
-    base: KeyphraseModel, config: Config, policy: str = "float32"
+    base: KeyphraseModel,
+    config: Config,
+    policy: str = "float32",
+    vocabulary: Vocabulary | None = None,
 ) -> KeyphraseModel:
-    """The vocabulary and weights of `base` under other settings, freshly seeded."""
+    """The weights of `base` under other settings, freshly seeded."""
     keras.utils.set_random_seed(config.training.seed)
     before = keras.config.dtype_policy()
     keras.config.set_dtype_policy(policy)
     try:
-        model = KeyphraseModel(config, base.vocabulary)
+        model = KeyphraseModel(config, vocabulary or base.vocabulary)
     finally:
         keras.config.set_dtype_policy(before)
     model.network.set_weights(base.network.get_weights())

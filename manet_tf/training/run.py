@@ -31,6 +31,7 @@ from manet_tf.training.settings import (
     as_settings,
     fine_tuning_config,
     require_unchanged,
+    without_default_shape,
 )
 from manet_tf.training.supervisor import CHECKPOINT, Supervisor
 
@@ -56,7 +57,7 @@ def train(
         valid: Documents for early stopping. Without them the last weights are kept.
         config: A `Config`; or changes to the defaults, as a config's name, a TOML
             file or `{section: {setting: value}}`.
-        init: A model folder, or "bundled", to fine-tune. Its vocabulary and sizes stay.
+        init: A model folder, or "bundled", to fine-tune. Its words and sizes stay.
         resume: Go on with the run in `output`, or start it if there is none.
         max_minutes: Stop cleanly, ready to resume, this long after the call.
         devices: Those that share each batch, such as ["GPU:0", "GPU:1"], or
@@ -67,6 +68,8 @@ def train(
         math.inf if max_minutes is None else max_minutes
     )
     output, settings = Path(output), as_settings(config)
+    if init is not None:
+        settings = without_default_shape(settings)
     cluster = Cluster(devices)
     resuming = _holds_a_run(output, resume)
     cluster.require_agreement(f"whether {output} holds a run: share it", str(resuming))
@@ -130,8 +133,8 @@ def _starting_model(
     if init is not None:
         base = load_folder(init)
         config = fine_tuning_config(base.config, settings)
-        base.vocabulary = with_keywords_of(corpus, base.vocabulary)
-        return rebuild(base, config)
+        vocabulary = with_keywords_of(corpus, base.vocabulary)
+        return rebuild(base, config, vocabulary=vocabulary)
     return build(corpus, Config().updated(settings))
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from manet_tf.config import Config, read_settings
 from manet_tf.errors import ManetError
 from manet_tf.files import StrPath
+from manet_tf.inference.folder import read_config
+from manet_tf.model_paths import BUNDLED
 
 Settings = Mapping[str, Any]
 ConfigLike = Config | Settings | StrPath | None
@@ -32,6 +34,28 @@ def as_settings(config: ConfigLike) -> Settings:
     if config is None or isinstance(config, Mapping):
         return config or {}
     return read_settings(config)
+
+
+def without_default_shape(settings: Settings) -> Settings:
+    """`settings`, less the default sizes that the bundled model does not have.
+
+    A `Config` names every setting, and `Config()` must fine-tune any bundled model.
+    """
+    unchosen = {
+        name: [default, list(default)] if isinstance(default, tuple) else [default]
+        for name, default, _ in _changes(Config(), read_config(BUNDLED))
+        if name in _FIXED_BY_WEIGHTS
+    }
+    return {
+        section: {
+            name: value
+            for name, value in values.items()
+            if value not in unchosen.get(f"{section}.{name}", [])
+        }
+        if isinstance(values, Mapping)
+        else values  # `Config.updated` names the mistake
+        for section, values in settings.items()
+    }
 
 
 def fine_tuning_config(base: Config, settings: Settings) -> Config:
