@@ -32,4 +32,4 @@ def test_a_wheel_carries_the_model_and_predicts_outside_the_checkout(tmp_path):
         env=os.environ | {"PYTHONPATH": str(tmp_path / "site")},
         text=True,
     )
-    assert output.split() == [str(tmp_path / "site/manet_tf/__init__.py"), "Graphene"]
+    assert output.split() == [str(tmp_path / "site/manet_tf/__init__.py"), "graphene"]

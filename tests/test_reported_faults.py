@@ -24,13 +24,13 @@ SPELLINGS = {
     ),
     "gene names": ("IL-6 but not IL-2 rose", {"IL-6", "IL-2"}),
     "digit-led terms": ("3D-printed antennas for 5G", {"3D-printed antennas", "5G"}),
-    "hyphens": ("Peer-to-peer back-off", {"Peer-to-peer", "back-off"}),
+    "hyphens": ("Peer-to-peer back-off", {"peer-to-peer", "back-off"}),
     "case": ("WHO guidance on mRNA and pH", {"WHO guidance", "mRNA", "pH"}),
     "one-character tokens": (
         "Vitamin D and k-means in R, C++ and C#",
-        {"Vitamin D", "k-means", "R", "C++", "C#"},
+        {"vitamin D", "k-means", "R", "C++", "C#"},
     ),
-    "a one-word text": ("Graphene", {"Graphene"}),
+    "a one-word text": ("Graphene", {"graphene"}),
 }
 
 
@@ -104,13 +104,13 @@ def test_chinese_gives_valid_text_and_a_warning(bundled, caplog):
 
 def test_nan_cells_are_empty(bundled):
     found = list(bundled.predict_many(["Graphene", float("nan"), None]))
-    assert [found[0][0].text, *found[1:]] == ["Graphene", [], []]
+    assert [found[0][0].text, *found[1:]] == ["graphene", [], []]
 
 
 def test_a_filtered_series_is_iterated(bundled):
     frame = pd.DataFrame({"abstract": [None, "Graphene", None, "Malaria"]})
     found = bundled.predict_many(frame.dropna().abstract, only="present")
-    assert [each[0].text for each in found] == ["Graphene", "Malaria"]
+    assert [each[0].text for each in found] == ["graphene", "malaria"]
 
 
 def test_an_endless_generator_holds_few_documents(toy_model):

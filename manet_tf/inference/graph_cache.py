@@ -12,7 +12,7 @@ import tensorflow as tf
 from manet_tf.inference.folder import reading
 from manet_tf.model_paths import CONFIG, VOCABULARY
 
-_KEPT = 8  # graphs, of about 2 MB each
+_KEPT = 8  # graphs, of about 3 MB each
 _DIGEST_BYTES = 32
 
 

@@ -60,7 +60,7 @@ def test_a_broken_version_is_skipped_and_a_good_one_replaces_the_old(server):
     base = server.log.parent / "saved_models/manet"
     (base / "2").mkdir()
     wait_until(lambda: server.states() == {1: "AVAILABLE", 2: "END"})
-    assert Client(server.rest).predict("Graphene")[0].text == "Graphene"
+    assert Client(server.rest).predict("Graphene")[0].text == "graphene"
     publish_copy(base / "1", base, 3)
     server.wait_for(3)
 

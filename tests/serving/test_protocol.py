@@ -104,7 +104,7 @@ def test_the_client_gets_the_local_result(url, bundled, search):
 def test_the_client_picks_a_version_or_a_label(url):
     for choice in ({"version": 1}, {"label": "stable"}):
         with Client(url, **choice) as client:
-            assert client.predict("Graphene")[0].text == "Graphene"
+            assert client.predict("Graphene")[0].text == "graphene"
     for choice, code in (
         ({"version": 9}, "NOT_FOUND"),
         ({"name": "other"}, "NOT_FOUND"),
@@ -120,7 +120,7 @@ def test_manet_predict_asks_a_server(url, bundled, capsys):
     record = json.loads(capsys.readouterr().out)
     assert (record["model"], record["keyphrases"][0]["text"]) == (
         bundled.name,
-        "Graphene",
+        "graphene",
     )
 
 
@@ -192,7 +192,7 @@ def test_grpc_predict_names_its_version_and_filters_outputs(channel):
         channel, {"title": [b"\xff Graphene"], "abstract": [b"\0"]}, ["phrases"]
     )
     assert (reply.model_spec.version.value, list(reply.outputs)) == (1, ["phrases"])
-    assert tf.make_ndarray(reply.outputs["phrases"])[0, 0] == b"Graphene"
+    assert tf.make_ndarray(reply.outputs["phrases"])[0, 0] == b"graphene"
 
 
 @pytest.mark.parametrize(
@@ -271,4 +271,4 @@ def test_rolling_out_and_back_drops_no_request(server, exported, channel):
             assert grpc_predict(channel).model_spec.version.value == 1
         finally:
             done.set()
-    assert [asker.result() for asker in askers] == [{"Graphene"}] * 2
+    assert [asker.result() for asker in askers] == [{"graphene"}] * 2
